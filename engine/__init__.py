@@ -1,0 +1,1 @@
+"""Runs rules. Needs no Django settings and no database."""

@@ -1,0 +1,1 @@
+"""What generated code runs on: working memory, agenda, sessions and the interceptor protocol."""

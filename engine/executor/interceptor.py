@@ -1,0 +1,68 @@
+"""The tracking interceptor: what a run tells whoever watches it."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from engine.language.program import Expression, Rule
+
+type Activity = Literal["assert", "update", "retract"]
+
+
+class FactView(Protocol):
+    """A live fact. Copy what you want to keep, since rules go on changing it."""
+
+    @property
+    def number(self) -> int:
+        """From 1, in the order of first assertion."""
+
+    @property
+    def type_name(self) -> str: ...
+
+    @property
+    def parent(self) -> FactView | None: ...
+
+    def members(self) -> dict[str, object]:
+        """The declared members as they are now. On a Python object, calls no property."""
+
+
+class Interceptor:
+    """Subclass it and override what you need.
+
+    Values arrive as the engine holds them: int, Decimal, str, bool, date, datetime, tuple, None or a fact.
+    """
+
+    # False spares the run its eager matching, and leaves out the two events that need it:
+    # `condition_evaluated` and `agenda_changed`.
+    watches_matching = True
+
+    def fact_activity(self, activity: Activity, fact: FactView, members: Sequence[str]) -> None:
+        """`members` names what `Update(f.M, …)` published, and is otherwise empty."""
+
+    def condition_evaluated(
+        self,
+        rule: Rule,
+        test: Expression,
+        facts: Sequence[FactView],
+        left: object,
+        right: object,
+        result: bool | None,
+    ) -> None:
+        """`facts` are those that the test mentions; a `result` of None is unknown.
+
+        A test that is no comparison, such as EXISTS or a boolean member, has its value as `left`.
+        """
+
+    def agenda_changed(self, added: bool, rule: Rule, facts: Sequence[FactView]) -> None:
+        """A match joined the agenda, or left it unfired."""
+
+    def rule_fired(self, rule: Rule, facts: Sequence[FactView]) -> None:
+        """Comes before the events of the rule's actions."""
+
+    def assigned(self, fact: FactView | None, member: str, old: object, new: object) -> None:
+        """`fact` is None for a VALUE."""
+
+    def action_called(self, name: str, arguments: Sequence[object]) -> None:
+        """An ACTION, with its arguments as the result's `calls` lists them."""
+
+    def function_returned(self, name: str, arguments: Sequence[object], result: object) -> None:
+        """A FUNCTION, with the arguments that the host was given."""

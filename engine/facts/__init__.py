@@ -1,0 +1,1 @@
+"""JSON, XML and Python objects: reading in and writing back."""

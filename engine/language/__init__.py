@@ -1,0 +1,1 @@
+"""Text -> rule model -> checked program, and the model back to text."""

@@ -1,0 +1,80 @@
+"""The types of the language, and fact types with inheritance resolved."""
+
+from enum import StrEnum
+from functools import cached_property
+
+from msgspec import Struct
+
+
+class Scalar(StrEnum):
+    """In a run: int; Decimal or int; str; bool; date; datetime, always with a time zone."""
+
+    INTEGER = "integer"
+    DECIMAL = "decimal"
+    TEXT = "text"
+    BOOLEAN = "boolean"
+    DATE = "date"
+    DATETIME = "datetime"
+    NULL = "null"
+
+
+class ListOf(Struct, frozen=True):
+    """In a run, a tuple."""
+
+    item: Scalar
+
+    def __str__(self) -> str:
+        return f"list of {self.item}"
+
+
+class Kind(StrEnum):
+    JSON = "JSON"
+    XML = "XML"
+    CLASS = "CLASS"
+
+
+class Member(Struct, frozen=True):
+    name: str
+    type: Scalar | ListOf
+    # None where the author wrote no AT, so that the name stands in.
+    path: str | None = None
+    default: object = None
+    optional: bool = False
+    side_effects: bool = False
+    sensitive: bool = False
+
+
+class Signature(Struct, frozen=True):
+    """A FUNCTION, an ACTION or a method."""
+
+    name: str
+    parameters: tuple[Type, ...]
+    result: Scalar | ListOf | None = None
+    side_effects: bool = True
+
+
+class FactType:
+    """Compared by identity. `members` and `methods` include the inherited ones."""
+
+    def __init__(self, name: str, kind: Kind = Kind.JSON) -> None:
+        self.name = name
+        self.kind = kind
+        self.bases: tuple[FactType, ...] = ()
+        self.parent: FactType | None = None
+        self.path: str | None = None
+        self.instances: int | None = None
+        # A share from 0 to 1.
+        self.selectivity: float | None = None
+        self.members: dict[str, Member] = {}
+        self.methods: dict[str, Signature] = {}
+
+    @cached_property
+    def lineage(self) -> frozenset[FactType]:
+        """This type and all that it extends. Ask only once `bases` is final."""
+        return frozenset({self}).union(*(base.lineage for base in self.bases))
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+type Type = Scalar | ListOf | FactType

@@ -1,0 +1,1 @@
+"""Checked program -> discrimination network -> generated Python."""
