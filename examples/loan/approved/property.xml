@@ -1,0 +1,3 @@
+<Property>
+  <Price>225000</Price>
+</Property>
