@@ -1,0 +1,306 @@
+"""The rule model: a ruleset as its author wrote it, before any name is resolved.
+
+Every way of writing rules ends here. The nodes are tagged, so msgspec turns them into JSON and back.
+"""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from engine.errors import Problem
+
+type Kind = Literal["JSON", "XML", "CLASS"]
+type Verb = Literal["Assert", "Reassert", "Update", "Retract", "RetractByType", "Clear", "Halt"]
+type AggregateFunction = Literal["EXISTS", "COUNT", "SUM", "MIN", "MAX", "AVG", "ALL"]
+type ArithmeticOperator = Literal["+", "-", "*", "/", "MOD"]
+
+ANY_PARENT = "ANY"
+
+
+class Node(Struct, kw_only=True, omit_defaults=True, tag=True, tag_field="node", gc=False):
+    """`start` and `end` are offsets into the `source` of the declaration that holds the node.
+
+    Comments keep their `#`. They are held by declarations, members, actions, the tests of a
+    condition and the items of a constant list; one written deeper moves to the nearest of these.
+    """
+
+    start: int = 0
+    end: int = 0
+    # The comment lines over the node; an empty one is a blank line.
+    above: tuple[str, ...] = ()
+    # The comment at the end of its line.
+    beside: str = ""
+
+
+class Number(Node):
+    """As written, without a sign: `725`, `0.20`, `15%`."""
+
+    digits: str
+
+
+class Text(Node):
+    value: str
+
+
+class Boolean(Node):
+    value: bool
+
+
+class Null(Node):
+    pass
+
+
+class List(Node):
+    items: tuple[Expression, ...]
+
+
+class Name(Node):
+    """A type, an alias, a VALUE or a CONST; in a declaration, also a type word such as `list of text`."""
+
+    name: str
+
+
+class Access(Node):
+    """`Order.Total`."""
+
+    owner: str
+    member: str
+
+
+class Call(Node):
+    """A built-in or a FUNCTION, or with an `owner` a method. As an action, an ACTION or a method."""
+
+    name: str
+    arguments: tuple[Expression, ...]
+    owner: str | None = None
+
+
+class Negative(Node):
+    operand: Expression
+
+
+class Arithmetic(Node):
+    """A flat run of operators of one precedence, applied from the left; one fewer than the operands."""
+
+    operands: tuple[Expression, ...]
+    operators: tuple[ArithmeticOperator, ...]
+
+
+class Comparison(Node):
+    """`operator` is one of `words.COMPARISONS`. `right` is a List of two for BETWEEN, None for IS NULL."""
+
+    operator: str
+    left: Expression
+    right: Expression | None = None
+
+
+class Logic(Node):
+    operator: Literal["AND", "OR"]
+    operands: tuple[Expression, ...]
+
+
+class Not(Node):
+    operand: Expression
+
+
+class Binding(Node):
+    """`alias: Type IN parent`, where the parent may be ANY_PARENT."""
+
+    type: Name
+    alias: str | None = None
+    parent: Name | None = None
+
+    @property
+    def name(self) -> str:
+        return self.alias or self.type.name
+
+
+class Aggregate(Node):
+    """EXISTS and COUNT have no `value`."""
+
+    function: AggregateFunction
+    binding: Binding
+    where: Expression | None = None
+    value: Expression | None = None
+
+
+type Expression = (
+    Number
+    | Text
+    | Boolean
+    | Null
+    | List
+    | Name
+    | Access
+    | Call
+    | Negative
+    | Arithmetic
+    | Comparison
+    | Logic
+    | Not
+    | Aggregate
+)
+
+
+class Assign(Node):
+    target: Name | Access
+    value: Expression
+
+
+class Append(Node):
+    target: Name | Access
+    value: Expression
+
+
+class Argument(Node):
+    """`Member = value`, or with no member a fact that supplies the members of the same name."""
+
+    member: str | None
+    value: Expression
+
+
+class Create(Node):
+    """`Assert new Type(arguments) IN parent`."""
+
+    type: Name
+    arguments: tuple[Argument, ...] = ()
+    parent: Name | None = None
+
+
+class Control(Node):
+    verb: Verb
+    targets: tuple[Name | Access, ...] = ()
+
+
+type Action = Assign | Append | Create | Control | Call
+
+
+class Member(Node):
+    """`side_effects` is None where the author wrote neither SIDE EFFECTS nor CACHED."""
+
+    name: str
+    type: Name
+    path: Text | None = None
+    default: Expression | None = None
+    optional: bool = False
+    side_effects: bool | None = None
+    sensitive: bool = False
+
+
+class Method(Node):
+    name: str
+    parameters: tuple[Name, ...] = ()
+    result: Name | None = None
+    side_effects: bool | None = None
+
+
+class Declared(Node, kw_only=True):
+    """What all declarations share. `start` and `end` mark the name, or failing that the keyword."""
+
+    # The text that was parsed, comments included, and the line of the whole ruleset on which it starts.
+    source: str = ""
+    line: int = 1
+    # The comment lines after the declaration's last part.
+    below: tuple[str, ...] = ()
+
+
+class Title(Declared):
+    text: str
+
+
+class Limit(Declared):
+    firings: int
+
+
+class Chaining(Declared):
+    explicit: bool = True
+
+
+class Namespace(Declared):
+    name: str
+    uri: str
+
+
+class Const(Declared):
+    name: str
+    value: Expression
+
+
+class Value(Declared):
+    name: str
+    type: Name
+    default: Expression | None = None
+    optional: bool = False
+    sensitive: bool = False
+
+
+class Fact(Declared):
+    """`kind` is None where the author wrote none. `selectivity` is the percentage's digits: `12.5`."""
+
+    name: str
+    kind: Kind | None = None
+    bases: tuple[Name, ...] = ()
+    parent: Name | None = None
+    path: Text | None = None
+    instances: int | None = None
+    selectivity: str | None = None
+    members: tuple[Member | Method, ...] = ()
+
+
+class Function(Declared):
+    """A FUNCTION, or with no `result` an ACTION."""
+
+    name: str
+    parameters: tuple[Name, ...] = ()
+    result: Name | None = None
+
+
+class Rule(Declared):
+    name: str
+    condition: Expression
+    actions: tuple[Action, ...]
+    priority: int = 0
+    newest_first: bool = False
+    group: str | None = None
+    enabled: bool = True
+    bindings: tuple[Binding, ...] = ()
+
+
+class Remark(Declared):
+    """A text of comments alone."""
+
+
+class Broken(Declared):
+    """Text that does not parse. `keyword` (in capitals) and `name` are empty where they cannot be told."""
+
+    problem: Problem
+    keyword: str = ""
+    name: str = ""
+
+
+type Declaration = (
+    Title | Limit | Chaining | Namespace | Const | Value | Fact | Function | Rule | Remark | Broken
+)
+
+
+class Ruleset(Struct):
+    declarations: tuple[Declaration, ...]
+
+
+def children(node: Node) -> Iterator[Node]:
+    for field in node.__struct_fields__:
+        value = getattr(node, field)
+        if isinstance(value, Node):
+            yield value
+        elif isinstance(value, tuple):
+            yield from (item for item in value if isinstance(item, Node))
+
+
+def walk(root: Node) -> Iterator[Node]:
+    """The node and all under it, outer before inner."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack += reversed(list(children(node)))

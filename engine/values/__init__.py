@@ -1,0 +1,1 @@
+"""What numbers, texts and dates mean in a run, and the built-in functions on them."""
