@@ -1,0 +1,157 @@
+"""What a ruleset reads and what it can change. Code is generated only for what can happen."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from engine.language import program as p
+from engine.language.types import FactType, Kind, Member
+
+type ByMember = defaultdict[int, set[FactType]]
+
+
+class Effects:
+    """With `hosted`, a session's host may also change anything.
+
+    A member is known by its slot: a number that a type shares with its subtypes.
+    """
+
+    def __init__(self, program: p.Program, hosted: bool = False) -> None:
+        self.program = program
+        self.hosted = hosted
+        self._slots: dict[object, int] = {}
+        self._subtypes: dict[FactType, set[FactType]] = defaultdict(set, {program.values: {program.values}})
+        for declared in program.types.values():
+            for base in declared.lineage:
+                self._subtypes[base].add(declared)
+        self.tested: ByMember = defaultdict(set)
+        self.read: ByMember = defaultdict(set)
+        self.assigned: ByMember = defaultdict(set)
+        self.published: ByMember = defaultdict(set)
+        self._outputs: ByMember = defaultdict(set)
+        self._copies: list[tuple[FactType, Member, p.Read]] = []
+        self.created: set[FactType] = set()
+        self.updated: set[FactType] = set()
+        self.reasserted: set[FactType] = set()
+        self.retracted: set[FactType] = set()
+        for rule in program.rules:
+            self._note_rule(rule)
+        self._note_copied_reads()
+        self._add_nested(self.retracted)
+        self._add_nested(self.reasserted)
+
+    def slot(self, owner: FactType, member: Member) -> int:
+        # One object can be an instance of unrelated classes whose members only share a name.
+        binding = (member.path, member.type, member.side_effects) if owner.kind is Kind.CLASS else None
+        return self._slots.setdefault((member.name, binding), len(self._slots))
+
+    def attribute(self, slot: int, *, published: bool) -> str:
+        """Conditions and actions need two attributes only for a member that is both tested and assigned."""
+        apart = published and slot in self.tested and (self.hosted or slot in self.assigned)
+        return f"p{slot}" if apart else f"m{slot}"
+
+    def overlaps(self, owner: FactType, others: Iterable[FactType]) -> bool:
+        """Whether a fact of `owner` can also be one of `others`."""
+        return any(
+            owner.kind is other.kind is Kind.CLASS or not self._subtypes[owner].isdisjoint(self._subtypes[other])
+            for other in others
+        )
+
+    def is_live(self, owner: FactType, member: Member) -> bool:
+        """Whether some fact of the type has this member as SIDE EFFECTS."""
+        if member.side_effects or owner.kind is Kind.CLASS:
+            return member.side_effects
+        return any(sub.members.get(member.name, member).side_effects for sub in self._subtypes[owner])
+
+    def is_required(self, types: Collection[FactType], slot: int, member: Member) -> bool:
+        if member.optional or member.default is not None:
+            return False
+        return among(self.read, slot, types) and not among(self._outputs, slot, types)
+
+    def may_publish(self, owner: FactType, slot: int) -> bool:
+        return self.may_update(owner) or self.overlaps(owner, self.published.get(slot, ()))
+
+    def may_assign(self, owner: FactType, slot: int) -> bool:
+        return self.hosted or self.overlaps(owner, self.assigned.get(slot, ()))
+
+    def may_change(self, owner: FactType, slot: int) -> bool:
+        """Whether conditions can come to see another value. XML and objects are read again when published."""
+        return self.may_publish(owner, slot) and (owner.kind is not Kind.JSON or self.may_assign(owner, slot))
+
+    def may_update(self, owner: FactType) -> bool:
+        return self.may_reassert(owner) or self.overlaps(owner, self.updated)
+
+    def may_reassert(self, owner: FactType) -> bool:
+        return self.hosted or self.overlaps(owner, self.reasserted)
+
+    def may_insert(self, owner: FactType) -> bool:
+        if owner is self.program.values:
+            return False
+        return self.overlaps(owner, self.created) or (self.may_reassert(owner) and self.may_retract(owner))
+
+    def may_retract(self, owner: FactType) -> bool:
+        return owner is not self.program.values and (self.hosted or self.overlaps(owner, self.retracted))
+
+    def publishes_on_assignment(self, owner: FactType) -> bool:
+        return owner is self.program.values or not self.program.explicit_chaining
+
+    def _note(self, table: ByMember, read: p.Read) -> None:
+        table[self.slot(read.variable.type, read.member)].add(read.variable.type)
+
+    def _note_rule(self, rule: p.Rule) -> None:
+        for action in rule.actions:
+            # Disabling a rule must not turn its outputs into required inputs.
+            if isinstance(action, p.Assign | p.Append):
+                self._note(self._outputs, action.target)
+        if not rule.enabled:
+            return
+        for node in p.walk(*rule.tests):
+            if isinstance(node, p.Read):
+                self._note(self.tested, node)
+                self._note(self.read, node)
+        for action in rule.actions:
+            self._note_action(action)
+
+    def _note_action(self, action: p.Action) -> None:
+        computed = list(p.computed_by(action))
+        match action:
+            case p.Assign(target) | p.Append(target):
+                self._note(self.assigned, target)
+                if self.publishes_on_assignment(target.variable.type):
+                    self._note(self.published, target)
+            case p.Create():
+                self.created.add(action.type)
+                for member, value in action.members:
+                    if member.name in action.copied and isinstance(value, p.Read):
+                        self._copies.append((action.type, member, value))
+                        computed.remove(value)
+            case p.Update(variable, ()):
+                self.updated.add(variable.type)
+            case p.Update(variable, members):
+                for member in members:
+                    self._note(self.published, p.Read(variable, member))
+            case p.Reassert(variable):
+                self.reasserted.add(variable.type)
+            case p.Retract(variable):
+                self.retracted.add(variable.type)
+            case p.RetractAll(target):
+                self.retracted.update([target] if target else self.program.types.values())
+        for node in p.walk(*computed):
+            if isinstance(node, p.Read):
+                self._note(self.read, node)
+
+    def _note_copied_reads(self) -> None:
+        """A member that `Assert new T(f)` copies counts as read once its copy is."""
+        waiting = self._copies
+        while used := [c for c in waiting if among(self.read, self.slot(c[0], c[1]), c[0].lineage)]:
+            for _, _, source in used:
+                self._note(self.read, source)
+            waiting = [copy for copy in waiting if copy not in used]
+
+    def _add_nested(self, types: set[FactType]) -> None:
+        declared = self.program.types.values()
+        while more := [t for t in declared if t not in types and t.parent and self.overlaps(t.parent, types)]:
+            types.update(more)
+
+
+def among(table: ByMember, slot: int, types: Collection[FactType]) -> bool:
+    return slot in table and not table[slot].isdisjoint(types)

@@ -1,0 +1,145 @@
+"""Generates the task that fires a rule: take the next match, check it, run the block, publish."""
+
+from typing import Any
+
+from engine.language import program as p
+from engine.language.types import Kind, ListOf, Member, Scalar
+from engine.translator.expressions import describe, name_of
+from engine.translator.matching import carried_names, seed_tests, still_true
+from engine.translator.network import Network, RulePlan
+from engine.translator.reading import Reader
+from engine.translator.source import Module, Source, tuple_of
+
+_BOUNDED = {Scalar.INTEGER: "bounded_number", Scalar.DECIMAL: "bounded_number", Scalar.TEXT: "bounded_text"}
+
+
+def lock_order(rule: p.Rule) -> list[p.Variable]:
+    """A group's rules may bind their types in any order."""
+    return sorted(rule.bindings, key=lambda variable: variable.type.name)
+
+
+def build_firing(plan: RulePlan, network: Network, module: Module) -> Any:
+    source = Source("s", "queue")
+    rule, names = plan.rule, carried_names(plan)
+    task = source.constant(plan.task)
+    source.line("agenda = s.agenda; fired = s.fired; v0 = s.values")
+    with source.block("while queue"):
+        source.line("entry = heappop(queue)")
+        if plan.streams:
+            source.line(f"if len(entry) > {2 * len(names)}: advance(queue, *entry[-2:]); continue")
+        source.line(f"{'_, ' * len(names)}{', '.join(names)} = entry")
+        _write_admission(source, plan, network, tuple_of([task, *names]))
+        source.line("if len(fired) >= s.limit: stop_loop(s)")
+        source.line(f"fired.append({source.constant(rule.name)})")
+        if network.mode.traced:
+            facts = tuple_of(map(name_of, rule.bindings))
+            source.line(f"s.interceptor.rule_fired({source.constant(rule)}, {facts})")
+        Block(source, network).write(rule.actions)
+        source.line(f"if agenda[0] != {task}: return")
+    source.line("del s.work[heappop(agenda)]")
+    return source.build(module)
+
+
+def _write_admission(source: Source, plan: RulePlan, network: Network, key: str) -> None:
+    """Skips an entry that has fired, is no longer true, or is locked out by its group."""
+    reader, rule = Reader(source, network), plan.rule
+    if plan.remembers or plan.lock_lifts:
+        source.line(f"key = {key}")
+    if plan.eager:
+        source.line("if s.matches.get(key) is not False: continue")
+    else:
+        if plan.remembers:
+            source.line("if key in s.matches: continue")
+        direct = plan.driver.direct
+        tests = seed_tests(reader, plan.driver) if direct else still_true(reader, plan.carried, plan.tests)
+        source.unless(tests, "continue")
+    if plan.lock_lifts or (rule.group is not None and plan.eager):
+        source.line("if not take_lock(s, key): continue")
+    elif rule.group is not None:
+        source.line(f"lock = {tuple_of([source.constant(rule.group), *map(name_of, lock_order(rule))])}")
+        source.line("if lock in s.locks: continue")
+        source.line("s.locks[lock] = {}")
+    if plan.eager:
+        source.line("mark_fired(s, key)")
+    elif plan.remembers:
+        watched = any(pattern.watched for pattern in plan.patterns.values())
+        source.line("remember(s, key, True)" if watched else "s.matches[key] = True")
+
+
+class Block:
+    """A rule's actions. Publications wait for its end, and no test runs before that."""
+
+    def __init__(self, source: Source, network: Network) -> None:
+        self.source = source
+        self.network = network
+        self.effects = network.effects
+        self.reader = Reader(source, network, published=False)
+        self._at_end: dict[str, None] = {}
+
+    def write(self, actions: tuple[p.Action, ...]) -> None:
+        for action in actions:
+            self._write_action(action)
+        for statement in self._at_end:
+            self.source.line(statement)
+
+    def _write_action(self, action: p.Action) -> None:
+        line, reader = self.source.line, self.reader
+        match action:
+            case p.Assign(target, value):
+                self._assign(target, self._stored(target.member, value))
+            case p.Append(target, value):
+                item = reader.operand(value, f"Append to {describe(target)}").code
+                self._assign(target, f"appended({reader.code(target)}, {item})")
+            case p.Create():
+                self._create(action)
+            case p.Update(variable, members):
+                self._report("update", variable, members)
+                for member in members:
+                    self._publish(variable, member, assigned=False)
+                if not members:
+                    self._at_end[f"{name_of(variable)}.update(s)"] = None
+            case p.Reassert(variable):
+                line(f"{name_of(variable)}.revive(s)")
+                self._at_end[f"{name_of(variable)}.reassert(s)"] = None
+            case p.Retract(variable):
+                line(f"{name_of(variable)}.retract(s)")
+            case p.RetractAll(target):
+                types = [target] if target else self.network.program.types.values()
+                memories = tuple_of([f"s.{self.network.indexes.index(each).name}" for each in types])
+                line(f"retract_all(s, {memories})")
+            case p.Halt():
+                line("halt(s)")
+            case p.Perform():
+                line(reader.host_call(action, "perform_method" if action.target else "perform_action"))
+
+    def _stored(self, member: Member, value: p.Expression) -> str:
+        """A computed value is checked for size, or a rule that squares a number would fill memory."""
+        code = self.reader.code(value)
+        if isinstance(value, p.Constant | p.Read) or isinstance(member.type, ListOf) or member.type not in _BOUNDED:
+            return code
+        return f"{_BOUNDED[member.type]}({code})"
+
+    def _assign(self, target: p.Read, code: str) -> None:
+        variable = target.variable
+        self.source.line(f"{name_of(variable)}.set{self.effects.slot(variable.type, target.member)}(s, {code})")
+        if self.effects.publishes_on_assignment(variable.type):
+            self._publish(variable, target.member, assigned=True)
+
+    def _publish(self, variable: p.Variable, member: Member, *, assigned: bool) -> None:
+        slot, kind = self.effects.slot(variable.type, member), variable.type.kind
+        # With no test to tell, a publication still reads the member again where that can give another value.
+        rereads = kind is Kind.CLASS or (kind is Kind.XML and not assigned)
+        if rereads or self.effects.overlaps(variable.type, self.effects.tested.get(slot, ())):
+            self._at_end[f"{name_of(variable)}.publish{slot}(s)"] = None
+
+    def _report(self, activity: str, variable: p.Variable, members: tuple[Member, ...]) -> None:
+        if self.network.mode.traced:
+            fact, names = name_of(variable), self.source.constant(tuple(member.name for member in members))
+            self._at_end[f"if {fact}.alive: s.interceptor.fact_activity({activity!r}, {fact}, {names})"] = None
+
+    def _create(self, action: p.Create) -> None:
+        constructors = self.network.constructors
+        kind = action.type, tuple(member.name for member, _ in action.members)
+        parent = self.reader.code(action.parent) if action.parent else "None"
+        values = [self._stored(member, value) for member, value in action.members]
+        self.source.line(f"create{constructors.setdefault(kind, len(constructors))}({', '.join(['s', parent, *values])})")

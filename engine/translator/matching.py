@@ -1,0 +1,89 @@
+"""Generates the functions that find a rule's matches, and the one that tests a match again."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from engine.language import program as p
+from engine.translator.expressions import name_of
+from engine.translator.network import Network, Pattern, RulePlan
+from engine.translator.reading import Reader
+from engine.translator.source import Module, Source, tuple_of
+from engine.translator.terms import Term
+
+
+def carried_names(plan: RulePlan) -> list[str]:
+    return [name_of(variable) for variable in plan.carried]
+
+
+def still_true(reader: Reader, variables: Iterable[p.Variable], tests: Iterable[Term]) -> list[str]:
+    """The part of an earlier finding that may no longer be so."""
+    alive = [f"{name_of(v)}.alive" for v in variables if reader.effects.may_retract(v.type)]
+    return alive + [reader.holds(test.node) for test in tests if test.can_fall]
+
+
+def seed_tests(reader: Reader, pattern: Pattern) -> list[str]:
+    answered = pattern.constraints.answered
+    due = [test for test in pattern.join.seed_tests if test.can_fall or test not in answered]
+    return still_true(reader, [pattern.variable], ()) + [reader.test(pattern.plan.rule, test) for test in due]
+
+
+def build_join(pattern: Pattern, network: Network, module: Module) -> Any:
+    """The task that turns a pattern's seeds into entries of its rule's queue."""
+    plan, seed = pattern.plan, name_of(pattern.variable)
+    source = Source("s", "seeds")
+    reader = Reader(source, network)
+    task = source.constant(plan.task)
+    source.line("work = s.work")
+    source.line("del work[heappop(s.agenda)]")
+    if plan.volatile:
+        source.line("revise_later(s)")
+    if not plan.eager:
+        source.line(f"queue = work.get({task}, [])")
+    if 0 in plan.patterns:
+        source.line("v0 = s.values")
+    seeds = "sorted(set(seeds))" if pattern.reseeded else "seeds"
+    with source.block(f"for _, {seed} in {seeds}"), source.when(seed_tests(reader, pattern)):
+        if pattern.lazy:
+            known = dict.fromkeys([seed, "v0"] if 0 in plan.patterns else [seed])
+            with source.helper("s", *known) as stream:
+                _write_loops(reader, pattern, f"yield {_entry(plan)}")
+            source.line(f"advance(queue, {stream})")
+        elif plan.eager:
+            _write_loops(reader, pattern, f"confirm(s, {tuple_of([task, *carried_names(plan)])})")
+        else:
+            _write_loops(reader, pattern, f"heappush(queue, {_entry(plan)})")
+    if not plan.eager:
+        source.line(f"if queue and {task} not in work: work[{task}] = queue; heappush(s.agenda, {task})")
+    return source.build(module)
+
+
+def _entry(plan: RulePlan) -> str:
+    sign = "-" if plan.newest_first else ""
+    names = carried_names(plan)
+    return tuple_of([f"{sign}{name}.number" for name in names] + names)
+
+
+def _write_loops(reader: Reader, pattern: Pattern, innermost: str) -> None:
+    source, plan, steps = reader.source, pattern.plan, pattern.join.steps
+    order = ("newest" if plan.newest_first else "oldest") if pattern.lazy else None
+    for step in steps:
+        source.open(f"for {name_of(step.variable)} in {reader.bucket(step, order)}")
+        tests = step.tests if reader.network.mode.watching else step.residual
+        source.unless([reader.test(plan.rule, test) for test in tests], "continue")
+    source.line(innermost)
+    for depth in reversed(range(len(steps))):
+        if pattern.lazy:
+            # Rules fired while the stream waited: leave a loop whose outer facts no longer match.
+            variables = [pattern.variable, *[step.variable for step in steps[:depth]]]
+            tests = [*pattern.join.seed_tests, *[test for step in steps[:depth] for test in step.tests]]
+            source.unless(still_true(reader, variables, [t for t in tests if not t.ranges]), "break")
+        source.close()
+
+
+def build_recheck(plan: RulePlan, network: Network, module: Module) -> Any:
+    """Whether a match that has fired is still true."""
+    source = Source("s", "key")
+    source.line("v0 = s.values")
+    source.line(f"_, {', '.join(carried_names(plan))} = key")
+    source.line(f"return {' and '.join(still_true(Reader(source, network), (), plan.tests))}")
+    return source.build(module)

@@ -1,0 +1,192 @@
+"""The discrimination network: for each rule, which changes reach it and how its matches are found.
+
+A change to a fact is routed to *patterns* (a rule's bindings) and waits there as a *seed*. A rule joins its
+seeds only once nothing ahead of it can fire. An *eager* rule joins them at the end of each block instead:
+it has a volatile test, or an interceptor watches the agenda.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import count
+
+from msgspec import Struct
+
+from engine.executor.agenda import FIRST_EAGER_TASK, FIRST_TASK
+from engine.language import program as p
+from engine.language.types import FactType
+from engine.translator.discrimination import Constraints
+from engine.translator.effects import Effects
+from engine.translator.indexes import Index, Indexes
+from engine.translator.planner import Join, find_key, plan_join, total_cost
+from engine.translator.terms import Term, leaves, signature, signed_ranges
+
+# Binding order lets matches be found one at a time, which is worth this much more work in all.
+LAZY_ALLOWANCE = 2
+
+
+class Mode(Struct, frozen=True):
+    """One ruleset is translated once for each way in which it is used."""
+
+    traced: bool = False
+    watching: bool = False
+    hosted: bool = False
+
+
+class Pattern:
+    """One binding of one rule, or the VALUEs as it sees them."""
+
+    def __init__(self, plan: RulePlan, variable: p.Variable, number: int, mode: Mode) -> None:
+        self.plan = plan
+        self.variable = variable
+        self.number = number
+        self.slots = {slot for test in plan.tests for slot in test.slots_of(variable.number)}
+        self.named = variable in plan.rule.named
+        self.constraints = Constraints(variable.number, () if mode.watching else plan.tests)
+        self.join = plan_join(variable, plan.rule.bindings, plan.tests, ordered=False)
+        self.lazy = False
+        if not plan.eager and len(plan.carried) > 1 and not self._is_one_lookup(self.join):
+            ordered = plan_join(variable, plan.rule.bindings, plan.tests, ordered=True)
+            if ordered.cost <= LAZY_ALLOWANCE * self.join.cost:
+                self.join, self.lazy = ordered, True
+        # A seed that is a whole match goes straight to the rule's queue.
+        self.direct = plan.carried == (variable,) and not plan.eager and not plan.newest_first
+        # Whether seeds come after the start, and whether its matches must be found again by fact.
+        self.reseeded = False
+        self.watched = plan.eager
+
+    @staticmethod
+    def _is_one_lookup(join: Join) -> bool:
+        return len(join.steps) == 1 and join.steps[0].joined
+
+    @property
+    def task(self) -> int:
+        return self.plan.task if self.direct else self.number
+
+
+class RulePlan:
+    def __init__(self, rule: p.Rule, effects: Effects, mode: Mode, numbers: Numbers) -> None:
+        self.rule = rule
+        self.tests = [Term(test, effects) for test in rule.tests]
+        self.volatile = any(test.volatile for test in self.tests)
+        self.eager = self.volatile or mode.watching
+        self.newest_first = rule.newest_first and bool(rule.bindings)
+        self.can_rise = any(test.can_rise for test in self.tests)
+        # A fired match that goes false must be noticed only if it can come true again.
+        self.doubts = self.eager or (self.can_rise and any(test.can_fall for test in self.tests))
+        values = p.Variable(0, effects.program.values, "")
+        self.carried = rule.bindings or (values,)
+        variables = list(self.carried)
+        if rule.bindings and any(0 in test.variables or test.ranges for test in self.tests):
+            variables.append(values)
+        tasks = numbers.eager if self.eager else numbers.lazy
+        self.patterns = {v.number: Pattern(self, v, next(tasks), mode) for v in variables}
+        self.task = next(numbers.lazy)
+        self.driver = self._choose_driver()
+        self.lock_lifts = rule.group is not None and any(effects.may_update(v.type) for v in rule.bindings)
+        # Whether it must record what has fired, because the same match can be found again.
+        self.remembers = self.eager
+
+    def _choose_driver(self) -> Pattern:
+        """The pattern whose facts, as seeds, find the first matches."""
+        options = [self.patterns[variable.number] for variable in self.carried]
+        if len(options) == 1:
+            return options[0]
+        return min(options, key=lambda pattern: total_cost(pattern.join, self.tests))
+
+    @property
+    def streams(self) -> bool:
+        return any(pattern.lazy for pattern in self.joined)
+
+    @property
+    def joined(self) -> list[Pattern]:
+        """The patterns that need a join function."""
+        patterns = self.patterns.values()
+        return [each for each in patterns if not each.direct and (each.reseeded or each is self.driver)]
+
+
+class Numbers:
+    """Tasks run lowest number first, so handing numbers out in firing order is conflict resolution."""
+
+    def __init__(self) -> None:
+        self.eager: Iterator[int] = count(FIRST_EAGER_TASK)
+        self.lazy: Iterator[int] = count(FIRST_TASK)
+
+
+class Watcher(Struct):
+    """Carries a change in a type that a rule ranges over to the bound facts that it can affect."""
+
+    pattern: Pattern
+    sign: int
+    slots: set[int]
+    # The changed fact's `key` finds them in `index`; with no index, the change reaches every match.
+    key: list[Term]
+    index: Index | None
+
+
+class Network:
+    def __init__(self, program: p.Program, mode: Mode) -> None:
+        self.program = program
+        self.mode = mode
+        self.effects = Effects(program, mode.hosted)
+        self.indexes = Indexes(self.effects)
+        self.patterns: dict[FactType, list[Pattern]] = defaultdict(list)
+        self.watchers: dict[FactType, list[Watcher]] = defaultdict(list)
+        # The kinds of `Assert new`, numbered as the rules' code asks for them.
+        self.constructors: dict[tuple[FactType, tuple[str, ...]], int] = {}
+        numbers = Numbers()
+        rules = sorted((rule for rule in program.rules if rule.enabled), key=lambda rule: -rule.priority)
+        self.plans = [RulePlan(rule, self.effects, mode, numbers) for rule in rules]
+        for plan in self.plans:
+            self._connect(plan)
+        uses = Counter(signature(node, self.effects) for rule in rules for node in _costly_parts(rule))
+        self.shared = {name for name, times in uses.items() if times > 1}
+        # Read once here: the generated code of a ruleset with none of these sets nothing up for them.
+        self.tracks_matches = mode.hosted or any(plan.remembers or plan.lock_lifts for plan in self.plans)
+
+    def _connect(self, plan: RulePlan) -> None:
+        effects = self.effects
+        moves = effects.may_publish if plan.volatile else effects.may_change
+        for pattern in plan.patterns.values():
+            owner = pattern.variable.type
+            self.patterns[owner].append(pattern)
+            changes = any(moves(owner, slot) for slot in pattern.slots)
+            refreshed = effects.may_reassert(owner) or (pattern.named and effects.may_update(owner))
+            pattern.reseeded = changes or effects.may_insert(owner) or (refreshed and plan.eager)
+            pattern.watched |= refreshed or (changes and plan.doubts)
+            plan.remembers |= refreshed or (pattern.reseeded and len(plan.carried) > 1)
+        plan.remembers |= plan.can_rise
+        if plan.rule.group is not None and not plan.lock_lifts and not plan.eager:
+            # The group's lock, which nothing lifts, already stops a second firing.
+            plan.remembers = plan.doubts = False
+        for test in plan.tests:
+            for inner, sign in signed_ranges(test.node) if test.ranges else ():
+                self._watch(plan, test, inner, sign)
+
+    def _watch(self, plan: RulePlan, test: Term, inner: p.Range, sign: int) -> None:
+        if not (plan.eager or test.can_rise or (plan.doubts and test.can_fall)):
+            return
+        number = inner.variable.number
+        where = [] if plan.volatile else [Term(node, self.effects) for node in inner.where]
+        parts = find_key(number, where, live=False)
+        by_binding = [[part for part in parts if part.outer.is_key_of(v.number)] for v in plan.rule.bindings]
+        key = max(by_binding, key=len, default=[])
+        pattern = plan.patterns[plan.rule.bindings[by_binding.index(key)].number if key else 0]
+        index = self.indexes.index(pattern.variable.type, [part.outer for part in key]) if key else None
+        pattern.reseeded |= plan.eager or test.can_rise
+        pattern.watched |= plan.doubts
+        watcher = Watcher(pattern, sign, test.slots_of(number), [part.inner for part in key], index)
+        self.watchers[inner.variable.type].append(watcher)
+
+
+def is_costly(node: p.Expression) -> bool:
+    """Whether looking a result up beats working it out again."""
+    if isinstance(node, p.Compare):
+        return node.operator is p.Operator.MATCHES
+    return isinstance(node, p.Arithmetic | p.Builtin | p.Choice)
+
+
+def _costly_parts(rule: p.Rule) -> Iterator[p.Expression]:
+    for test in rule.tests:
+        for leaf in leaves(test):
+            parts = (leaf, leaf.left, leaf.right) if isinstance(leaf, p.Compare) else (leaf,)
+            yield from filter(is_costly, parts)

@@ -1,0 +1,130 @@
+"""Chooses the order in which a rule's facts are joined, and the key by which each is found."""
+
+from collections.abc import Collection, Sequence
+from math import prod
+
+from msgspec import Struct
+
+from engine.language import program as p
+from engine.translator.terms import Term
+
+# Assumed where the author gave no Instances or Selectivity.
+INSTANCES = 1000
+EQUALITY_SHARE = 0.1
+OTHER_SHARE = 0.5
+# Each further mix of constants in a key is another index to keep up.
+CONSTANTS_IN_KEY = 2
+
+
+class KeyPart(Struct):
+    inner: Term
+    outer: Term
+    test: Term
+
+
+class Step(Struct):
+    """One loop: find the facts for `variable` by `key`, then apply `tests`."""
+
+    variable: p.Variable
+    key: list[KeyPart]
+    tests: list[Term]
+
+    @property
+    def joined(self) -> bool:
+        return any(part.outer.variables for part in self.key)
+
+    @property
+    def residual(self) -> list[Term]:
+        """The tests that the key has not already answered."""
+        keyed = [part.test for part in self.key]
+        return [test for test in self.tests if test not in keyed]
+
+
+class Join(Struct):
+    """The loops that extend one fact, the seed, to whole matches."""
+
+    seed: p.Variable
+    seed_tests: list[Term]
+    steps: list[Step]
+    # Facts visited for each seed.
+    cost: float
+
+
+def find_key(number: int, tests: Sequence[Term], *, live: bool) -> list[KeyPart]:
+    """Equalities between this fact and what is already known. `live` admits SIDE EFFECTS members."""
+    parts = [
+        KeyPart(inner, outer, test)
+        for test in tests
+        for inner, outer in test.sides
+        if inner.is_key_of(number) and number not in outer.variables and not outer.calls
+    ]
+    joins = [part for part in parts if part.outer.variables]
+    stored = [part for part in joins if not part.inner.live]
+    # An index on live members must be built anew after each block, so it is the last resort.
+    if joins and not stored and live:
+        return joins
+    constants = [part for part in parts if not part.outer.variables and not part.inner.live]
+    return stored + constants[:CONSTANTS_IN_KEY]
+
+
+def instances(variable: p.Variable) -> float:
+    return 1 if variable.number == 0 else max(1, variable.type.instances or INSTANCES)
+
+
+def _share(tests: Collection[Term]) -> float:
+    return prod(EQUALITY_SHARE if test.sides else OTHER_SHARE for test in tests)
+
+
+def own_share(variable: p.Variable, tests: Sequence[Term]) -> float:
+    """The share of a type's facts expected to pass the tests on it alone."""
+    if variable.type.selectivity is not None:
+        return variable.type.selectivity
+    return _share([test for test in tests if test.variables.keys() - {0} == {variable.number}])
+
+
+def _estimate(step: Step) -> tuple[float, float]:
+    """Facts visited and facts kept, for each combination that reaches the step."""
+    visited = instances(step.variable)
+    partners = [instances(v) for part in step.key for v in part.outer.variables.values() if v.number]
+    if partners:
+        # As with a foreign key: there are as many keys as the smaller side has facts.
+        visited /= min(visited, max(partners))
+    between = [test for test in step.residual if len(test.variables.keys() - {0}) > 1]
+    return visited, visited * own_share(step.variable, step.tests) * _share(between)
+
+
+def plan_join(seed: p.Variable, bindings: Sequence[p.Variable], tests: Sequence[Term], *, ordered: bool) -> Join:
+    """With `ordered` the loops keep binding order; otherwise the most selective comes next."""
+    known = {0, seed.number}
+    remaining = [variable for variable in bindings if variable.number not in known]
+
+    def ready(numbers: set[int]) -> list[Term]:
+        return [test for test in waiting if test.variables.keys() <= numbers]
+
+    def step_for(variable: p.Variable) -> Step:
+        due = ready(known | {variable.number})
+        return Step(variable, find_key(variable.number, due, live=True), due)
+
+    # Host calls go last, as written: they then see the same facts whatever the plan.
+    waiting = [test for test in tests if not test.calls]
+    join = Join(seed, ready(known), [], 0.0)
+    last = join.seed_tests
+    rows = 1.0
+    while remaining:
+        waiting = [test for test in waiting if test not in last]
+        options = map(step_for, remaining[:1] if ordered else remaining)
+        step = min(options, key=lambda option: _estimate(option)[::-1])
+        visited, kept = _estimate(step)
+        join.cost += rows * (1 + visited)
+        rows *= kept
+        join.steps.append(step)
+        known.add(step.variable.number)
+        remaining.remove(step.variable)
+        last = step.tests
+    last += [test for test in tests if test.calls]
+    return join
+
+
+def total_cost(join: Join, tests: Sequence[Term]) -> float:
+    """Of finding every match by starting from each fact of the seed's type."""
+    return instances(join.seed) * own_share(join.seed, tests) * (1 + join.cost)

@@ -1,0 +1,124 @@
+"""Generates the code that carries a change in one fact to the rules that it can affect."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from engine.language import program as p
+from engine.translator.discrimination import Table, tables_for
+from engine.translator.expressions import name_of
+from engine.translator.indexes import Index
+from engine.translator.network import Network, Pattern, Watcher
+from engine.translator.reading import Reader
+from engine.translator.source import Source, key_of
+from engine.translator.terms import Term
+
+
+class Router:
+    """Writes into a function in which the changed fact is `f`."""
+
+    def __init__(self, source: Source, network: Network) -> None:
+        self.source = source
+        self.network = network
+
+    def _reader(self, fact: str, nodes: Sequence[p.Expression], *, published: bool = True) -> Reader:
+        """A reader for expressions over one fact, whatever their rules called it."""
+        names = {name_of(part) for part in p.walk(*nodes) if isinstance(part, p.Variable)}
+        if names:
+            self.source.line(f"{' = '.join(sorted(names))} = {fact}")
+        reader = Reader(self.source, self.network, published=published, shares=False)
+        return reader.lenient()
+
+    def _key(self, parts: list[Term], *, published: bool = True) -> tuple[tuple[str, ...], str]:
+        key = self._reader("f", [part.node for part in parts], published=published).key(parts)
+        return key.guards, key.code
+
+    def file(self, indexes: Sequence[Index]) -> None:
+        line = self.source.line
+        for index in indexes:
+            table = f"s.{index.name}"
+            add, new = ("{}.append(f)", "[f]") if index.grows_only else ("{}[f] = None", "{f: None}")
+            if not index.key:
+                line(add.format(table))
+                continue
+            guards, key = self._key(index.key, published=index.published)
+            with self.source.when(guards):
+                line(f"if (bucket := {table}.get(key := {key})) is None: {table}[key] = {new}")
+                line(f"else: {add.format('bucket')}")
+
+    def unfile(self, indexes: Sequence[Index]) -> None:
+        line = self.source.line
+        for index in indexes:
+            table = f"s.{index.name}"
+            if not index.key:
+                line(f"del {table}[f]")
+                continue
+            guards, key = self._key(index.key, published=index.published)
+            with self.source.when(guards):
+                line(f"bucket = {table}[key := {key}]; del bucket[f]")
+                line(f"if not bucket: del {table}[key]")
+
+    def drop_memos(self, memos: set[int]) -> None:
+        if memos:
+            self.source.line(f"if s.memos: drop_memos(s, {self.source.constant(frozenset(memos))})")
+
+    def seed(self, patterns: Sequence[Pattern], fact: str = "f") -> None:
+        """Hands the fact to those of the patterns whose constant tests it passes."""
+        if not patterns:
+            return
+        source = self.source
+        rows = {pattern.task: pattern.constraints for pattern in patterns}
+        subjects = {name: node for row in rows.values() for name, node in row.subjects.items()}
+        reader = self._reader(fact, list(subjects.values()))
+        values = {name: source.temporary() for name in subjects}
+        for name, node in subjects.items():
+            source.line(f"{values[name]} = {reader.code(node)}")
+        source.line(f"work = s.work; seed = ({fact}.number, {fact})")
+        for table in tables_for([(constraints, task) for task, constraints in rows.items()]):
+            guards, tasks = self._look_up(table, values)
+            with source.when(guards), source.block(f"for task in {tasks}"):
+                source.line("if task in work: heappush(work[task], seed)")
+                source.line("else: work[task] = [seed]; heappush(s.agenda, task)")
+
+    def _look_up(self, table: Table, values: dict[str, str]) -> tuple[list[str], str]:
+        constant = self.source.constant
+        if table.equal:
+            key = key_of([values[name] for name in table.equal])
+            guards, found = [f"(found := {constant(table.lookup)}.get({key}))"], "found"
+        else:
+            guards, found = [], constant(table.lookup[()])
+        if table.ranged is None:
+            return guards, found
+        value = values[table.ranged]
+        cell = " + ".join([f"{constant(bisect)}({found}[0], {value})" for bisect in table.bisects])
+        return [*guards, f"{value} is not None"], f"{found}[1][{cell}]"
+
+    def doubt(self, patterns: Sequence[Pattern], fact: str = "f") -> None:
+        """Has the recorded matches that hold the fact checked at the end of the block."""
+        if numbers := frozenset(pattern.number for pattern in patterns if pattern.plan.doubts):
+            self.source.line(f"if {fact} in s.held: doubt(s, {fact}, {self.source.constant(numbers)})")
+
+    def retest(self, patterns: Sequence[Pattern]) -> None:
+        self.seed([pattern for pattern in patterns if pattern.reseeded])
+        self.doubt(patterns)
+
+    def tell(self, watchers: Sequence[Watcher], direction: int = 0) -> None:
+        """`direction` is 1 where the fact came, -1 where it went, and 0 where it changed."""
+        groups: dict[tuple[str, ...], list[Watcher]] = defaultdict(list)
+        for watcher in watchers:
+            index = watcher.index.name if watcher.index else ""
+            groups[index, *[part.signature() for part in watcher.key]].append(watcher)
+        for group in groups.values():
+            seeds = [w.pattern for w in group if w.pattern.reseeded and _can_move(w, direction)]
+            doubts = [w.pattern for w in group if w.pattern.plan.doubts and _can_move(w, -direction)]
+            if not seeds and not doubts:
+                continue
+            first = group[0]
+            guards, key = self._key(first.key)
+            affected = f"s.{first.index.name}.get({key}, ())" if first.index else "(s.values,)"
+            with self.source.when(guards), self.source.block(f"for other in {affected}"):
+                self.seed(seeds, "other")
+                self.doubt(doubts, "other")
+
+
+def _can_move(watcher: Watcher, direction: int) -> bool:
+    return watcher.pattern.plan.eager or watcher.sign * direction >= 0

@@ -1,0 +1,99 @@
+"""Writes generated Python.
+
+The text holds only names that the translator made. All that an author wrote goes in as constants, so
+rules that differ only in their constants have the same text and are compiled once.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+class Module:
+    """The globals that a ruleset's generated functions share."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self.names = dict(names)
+        self.factories: dict[str, Callable[..., Any]] = {}
+
+    def instantiate(self, text: str, constants: Iterable[object]) -> Any:
+        if text not in self.factories:
+            defined: dict[str, Any] = {}
+            exec(compile(text, "<rules>", "exec"), self.names, defined)
+            self.factories[text] = defined["make"]
+        return self.factories[text](*constants)
+
+
+class Source:
+    """One generated function, with the helpers and constants that it closes over."""
+
+    def __init__(self, *parameters: str) -> None:
+        self._constants: list[object] = []
+        self._helpers: list[str] = []
+        self._lines = [f" def run({', '.join(parameters)}):"]
+        self._indent = "  "
+        self._names = 0
+
+    def constant(self, value: object) -> str:
+        self._constants.append(value)
+        return f"k{len(self._constants) - 1}"
+
+    def temporary(self) -> str:
+        self._names += 1
+        return f"t{self._names}"
+
+    def line(self, text: str) -> None:
+        self._lines.append(self._indent + text)
+
+    def open(self, heading: str) -> None:
+        self.line(heading + ":")
+        self._indent += " "
+
+    def close(self) -> None:
+        if self._lines[-1].endswith(":"):
+            self.line("pass")
+        self._indent = self._indent[:-1]
+
+    @contextmanager
+    def block(self, heading: str) -> Iterator[None]:
+        self.open(heading)
+        yield
+        self.close()
+
+    @contextmanager
+    def when(self, conditions: Iterable[str]) -> Iterator[None]:
+        """A block under all of the conditions, which may be none."""
+        if joined := " and ".join(conditions):
+            with self.block(f"if {joined}"):
+                yield
+        else:
+            yield
+
+    def unless(self, conditions: Iterable[str], statement: str) -> None:
+        if joined := " and ".join(conditions):
+            self.line(f"if not ({joined}): {statement}")
+
+    @contextmanager
+    def helper(self, *parameters: str) -> Iterator[str]:
+        """Writes a function beside this one, for what needs statements inside an expression."""
+        call = f"{self.temporary()}({', '.join(parameters)})"
+        outer = self._lines, self._indent
+        self._lines, self._indent = [f" def {call}:"], "  "
+        yield call
+        self._helpers += self._lines
+        self._lines, self._indent = outer
+
+    def build(self, module: Module) -> Any:
+        self.close()
+        heading = f"def make({', '.join([f'k{at}' for at in range(len(self._constants))])}):"
+        text = "\n".join([heading, *self._helpers, *self._lines, " return run"])
+        return module.instantiate(text, self._constants)
+
+
+def tuple_of(items: Iterable[str]) -> str:
+    return "(" + "".join([f"{item}, " for item in items]) + ")"
+
+
+def key_of(items: list[str]) -> str:
+    """A dict key; one part stands bare, which hashes faster."""
+    return items[0] if len(items) == 1 else tuple_of(items)

@@ -1,0 +1,140 @@
+"""What the planner needs to know about one expression."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from engine.language import program as p
+from engine.language.types import Scalar
+from engine.translator.effects import Effects
+
+TRUE = p.Constant(True, Scalar.BOOLEAN)
+FALSE = p.Constant(False, Scalar.BOOLEAN)
+
+
+class Term:
+    def __init__(self, node: p.Expression, effects: Effects) -> None:
+        self.node = node
+        self.effects = effects
+        self.reads: list[p.Read] = []
+        self.ranges: list[p.Range] = []
+        self.calls = False
+        mentioned: dict[int, p.Variable] = {}
+        for part in p.walk(node):
+            if isinstance(part, p.Variable):
+                mentioned[part.number] = part
+            elif isinstance(part, p.Read):
+                self.reads.append(part)
+            elif isinstance(part, p.Range):
+                self.ranges.append(part)
+            elif isinstance(part, p.HostCall):
+                self.calls = True
+        for inner in self.ranges:
+            mentioned.pop(inner.variable.number, None)
+        # By number, in order of first mention; without those that its own ranges bring in.
+        self.variables = mentioned
+        self.live = any(effects.is_live(read.variable.type, read.member) for read in self.reads)
+        # Its value can change with no publication, so the moment at which it is tested matters.
+        self.volatile = self.calls or self.live
+
+    def slots_of(self, number: int) -> set[int]:
+        slot = self.effects.slot
+        return {slot(r.variable.type, r.member) for r in self.reads if r.variable.number == number}
+
+    def attributes(self, *, published: bool) -> set[str]:
+        return {attribute_of(read, self.effects, published=published) for read in self.reads}
+
+    def is_key_of(self, number: int) -> bool:
+        """Whether facts can be filed under it: it depends on that one fact and nothing else."""
+        return len(self.variables) == 1 and number in self.variables and not self.calls and not self.ranges
+
+    def signature(self, *, published: bool = True) -> str:
+        return signature(self.node, self.effects, published=published)
+
+    @cached_property
+    def sides(self) -> tuple[tuple[Term, Term], ...]:
+        """An equality's two sides, both ways round; nothing for any other test."""
+        match self.node:
+            case p.Compare(p.Operator.EQUAL, left, right, False):
+                pass
+            case p.Read() as left:
+                right = TRUE
+            case p.Not(p.Read() as left):
+                right = FALSE
+            case _:
+                return ()
+        first, second = Term(left, self.effects), Term(right, self.effects)
+        return (first, second), (second, first)
+
+    @cached_property
+    def _reads_change(self) -> bool:
+        effects = self.effects
+        return any(effects.may_change(r.variable.type, effects.slot(r.variable.type, r.member)) for r in self.reads)
+
+    @cached_property
+    def can_fall(self) -> bool:
+        """Whether this test, true for some facts, can later be untrue for them."""
+        return self._reads_change or self._ranges_move(-1)
+
+    @cached_property
+    def can_rise(self) -> bool:
+        return self._reads_change or self._ranges_move(1)
+
+    def _ranges_move(self, direction: int) -> bool:
+        return bool(self.ranges) and any(
+            (sign != -direction and self.effects.may_insert(inner.variable.type))
+            or (sign != direction and self.effects.may_retract(inner.variable.type))
+            for inner, sign in signed_ranges(self.node)
+        )
+
+
+def signed_ranges(node: p.Expression, sign: int = 1) -> Iterator[tuple[p.Range, int]]:
+    """Each range with what one more fact can do to the test: 1 only help, -1 only harm, 0 either."""
+    if isinstance(node, p.Range):
+        yield node, sign * {"EXISTS": 1, "ALL": -1}.get(node.function, 0)
+    inner = -sign if isinstance(node, p.Not) else sign if isinstance(node, p.Logic) else 0
+    for operand in p.operands(node):
+        yield from signed_ranges(operand, inner)
+
+
+def leaves(node: p.Expression) -> Iterator[p.Expression]:
+    """The tests under a condition's ANDs, ORs and NOTs."""
+    if isinstance(node, p.Logic | p.Not):
+        for operand in p.operands(node):
+            yield from leaves(operand)
+    else:
+        yield node
+
+
+def attribute_of(read: p.Read, effects: Effects, *, published: bool) -> str:
+    return effects.attribute(effects.slot(read.variable.type, read.member), published=published)
+
+
+def signature(root: p.Expression, effects: Effects, *, published: bool = True) -> str:
+    """Equal for expressions that compute the same thing, whatever their facts are called."""
+    order: dict[int, int] = {}
+    parts: list[str] = []
+    for node in p.walk(root):
+        detail: object = None
+        match node:
+            case p.Variable():
+                parts.append(f"v{order.setdefault(node.number, len(order))}")
+                continue
+            case p.Read():
+                parts.append(attribute_of(node, effects, published=published))
+                continue
+            case p.Constant():
+                detail = node.value
+            case p.Ancestor():
+                detail = node.levels
+            case p.Arithmetic() | p.Logic():
+                detail = node.operator
+            case p.Compare():
+                detail = node.operator, node.negated
+            case p.Builtin():
+                detail = id(node.function)
+            case p.HostCall():
+                detail = node.signature.name, node.target is None
+            case p.Range():
+                detail = node.function, node.variable.type, order.setdefault(node.variable.number, len(order))
+        parts.append(repr((type(node).__name__, len(p.operands(node)), str(node.type), detail)))
+    return " ".join(parts)
