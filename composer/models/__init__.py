@@ -1,0 +1,18 @@
+"""A ruleset's draft is its declarations; a version is a frozen text. Change them through composer.services."""
+
+from composer.models.declarations import Declaration, FactBinding, MemberBinding, OtherDeclaration, Rule
+from composer.models.history import AuditEntry, PublishRequest, Source, Version
+from composer.models.ruleset import Ruleset
+
+__all__ = [
+    "AuditEntry",
+    "Declaration",
+    "FactBinding",
+    "MemberBinding",
+    "OtherDeclaration",
+    "PublishRequest",
+    "Rule",
+    "Ruleset",
+    "Source",
+    "Version",
+]

@@ -1,0 +1,42 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+class Ruleset(models.Model):
+    name = models.CharField(max_length=200)
+    slug = models.SlugField(
+        max_length=80, unique=True, help_text="Names the ruleset in addresses, so it never changes."
+    )
+    description = models.TextField(blank=True)
+    requires_approval = models.BooleanField(
+        default=False, help_text="A version goes live only when a second person approves it."
+    )
+    archived = models.BooleanField(default=False, editable=False)
+    live = models.ForeignKey(
+        "Version", models.SET_NULL, null=True, editable=False, related_name="+", verbose_name="live version"
+    )
+    # Counts the changes to the draft, so that an editor can tell whether it saw the latest.
+    revision = models.PositiveIntegerField(default=0, editable=False)
+    # Of the draft's text. It equals the live source's digest when there is nothing to publish.
+    digest = models.CharField(max_length=64, editable=False)
+    updated_at = models.DateTimeField("last changed", default=timezone.now, editable=False)
+    updated_by = models.CharField("changed by", max_length=150, editable=False)
+
+    class Meta:
+        ordering = ["name", "pk"]
+        permissions = [
+            ("run_ruleset", "Can run rules"),
+            ("publish_ruleset", "Can publish, approve, roll back and archive"),
+            ("view_sensitive", "Can see values marked SENSITIVE"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("composer:rules", args=[self.slug])
+
+    @property
+    def has_unpublished_changes(self) -> bool:
+        return self.live is None or self.live.digest != self.digest

@@ -1,0 +1,5 @@
+from django.urls import URLPattern, URLResolver
+
+app_name = "composer"
+
+urlpatterns: list[URLPattern | URLResolver] = []

@@ -1,0 +1,15 @@
+from django.contrib import admin
+from django.contrib.auth import views as accounts
+from django.urls import include, path
+
+from rulewright import views
+
+urlpatterns = [
+    path("healthz", views.health, name="health"),
+    path("setup/<str:token>/", views.first_administrator, name="setup"),
+    path("sign-in/", accounts.LoginView.as_view(), name="sign-in"),
+    path("sign-out/", accounts.LogoutView.as_view(), name="sign-out"),
+    path("password/", views.PasswordChange.as_view(), name="password"),
+    path("admin/", admin.site.urls),
+    path("", include("composer.urls")),
+]
