@@ -27,7 +27,7 @@ class Node(Struct, kw_only=True, omit_defaults=True, tag=True, tag_field="node",
 
     start: int = 0
     end: int = 0
-    # The comment lines over the node; an empty one is a blank line.
+    # The comment lines over the node.
     above: tuple[str, ...] = ()
     # The comment at the end of its line.
     beside: str = ""

@@ -85,7 +85,7 @@ _TABLE = (
     _Row("Position(fact)", "A nested fact's place in its parent, from 1.", None, (ANY,), INTEGER),
     _Row("Today()", "The date of the run.", None, (), Scalar.DATE),
     _Row("Now()", "The moment of the run; one reading serves the whole run.", None, (), Scalar.DATETIME),
-    _Row("Date(x)", "The date of a datetime, or of an ISO text.", dates.to_date, (Family.DATED,), Scalar.DATE),
+    _Row("Date(x)", "The date of a datetime or an ISO text.", dates.to_date, (Family.DATED,), Scalar.DATE),
     _Row("Year(date)", "The year.", attrgetter("year"), (MOMENT,), INTEGER),
     _Row("Month(date)", "The month, from 1 to 12.", attrgetter("month"), (MOMENT,), INTEGER),
     _Row("Day(date)", "The day of the month.", attrgetter("day"), (MOMENT,), INTEGER),

@@ -1,0 +1,276 @@
+"""Parses rule text into the rule model, one declaration at a time."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from decimal import Decimal
+from typing import cast
+
+from engine.errors import RulesError
+from engine.language import model as m
+from engine.language import words
+from engine.language.action_parser import ActionParser
+from engine.language.comments import attach_comments
+from engine.language.lexer import END, NUMBER, TEXT, WORD, unquote
+from engine.language.problems import Refusal, refuse
+from engine.language.splitting import HEADING, normalize, split
+
+_NAME = re.compile(f"({TEXT})|{WORD}")
+_KINDS = ("JSON", "XML", "CLASS")
+_FACT_CLAUSES = (*_KINDS, "EXTENDS", "IN", "AT", "INSTANCES", "SELECTIVITY")
+_VALUE_CLAUSES = ("DEFAULT", "OPTIONAL", "SENSITIVE")
+_METHOD_CLAUSES = ("SIDE", "CACHED")
+_MEMBER_CLAUSES = ("AT", *_VALUE_CLAUSES, *_METHOD_CLAUSES)
+_RULE_CLAUSES = ("PRIORITY", "NEWEST", "GROUP", "DISABLED", "FOR")
+_EXCLUSIVE = {**dict.fromkeys(_KINDS, "The kind"), **dict.fromkeys(_METHOD_CLAUSES, "SIDE EFFECTS or CACHED")}
+
+
+def parse(text: str) -> m.Ruleset:
+    """What does not parse is a Broken declaration, which the checker reports."""
+    return m.Ruleset(tuple([parse_declaration(piece.text, piece.line) for piece in split(text)]))
+
+
+def parse_declaration(text: str, line: int = 1) -> m.Declaration:
+    source = normalize(text)
+    try:
+        parser = _parser_of(source)
+        first = parser.start
+        declaration = parser.declaration()
+    except Refusal as refusal:
+        return _broken(refusal, source, line)
+    declaration.source, declaration.line = source, line
+    if parser.comments:
+        attach_comments(declaration, parser.comments, first if parser.count else len(source), parser.end)
+    return declaration
+
+
+def parse_expression(text: str) -> m.Expression:
+    return _parse_part(text, ActionParser.whole_expression)
+
+
+def parse_action(text: str) -> m.Action:
+    return _parse_part(text, ActionParser.action)
+
+
+def _parse_part[T](text: str, read: Callable[[ActionParser], T]) -> T:
+    source = normalize(text)
+    try:
+        parser = _parser_of(source)
+        node = read(parser)
+        parser.expect(END, "an operator or the end")
+    except Refusal as refusal:
+        raise RulesError([refusal.locate(source, 1)]) from None
+    return node
+
+
+def _parser_of(source: str) -> _Parser:
+    if len(source) > words.MAX_DECLARATION_LENGTH:
+        message = f"A declaration may be {words.MAX_DECLARATION_LENGTH:,} characters long."
+        raise Refusal(message, 0, 1, code="limit")
+    return _Parser(source)
+
+
+def _broken(refusal: Refusal, source: str, line: int) -> m.Broken:
+    broken = m.Broken(refusal.locate(source, line), source=source, line=line)
+    heading = next(filter(None, map(HEADING.match, source.split("\n"))), None)
+    if heading:
+        broken.keyword = heading[1].upper()
+        if name := _NAME.match(heading.string, heading.end()):
+            broken.name = unquote(name[0]) if name[1] else name[0]
+    return broken
+
+
+class _Parser(ActionParser):
+    def declaration(self) -> m.Declaration:
+        if self.key is END:
+            return m.Remark()
+        if self.key not in words.DECLARATIONS:
+            raise self.unexpected("a declaration, such as FACT or RULE", words.DECLARATIONS)
+        keyword, start = self.key, self.start
+        self.take()
+        declaration = self._after(keyword)
+        if not declaration.end:
+            declaration.start, declaration.end = start, start + len(keyword)
+        if self.key is not END:
+            if self.key in words.DECLARATIONS and not self.starts_line:
+                raise self.refusal("Each declaration starts its own line.")
+            clauses = _VALUE_CLAUSES if keyword == "VALUE" and not self.starts_line else words.DECLARATIONS
+            raise self.unexpected(f"the end of this {keyword}", clauses)
+        return declaration
+
+    def _after(self, keyword: str) -> m.Declaration:
+        match keyword:
+            case "RULE":
+                return self._rule()
+            case "RULESET":
+                return m.Title(self.string("the title"))
+            case "LIMIT":
+                limit = m.Limit(self._integer("the number of firings"))
+                self.expect("FIRINGS")
+                return limit
+            case "CHAINING":
+                self.expect("EXPLICIT")
+                return m.Chaining()
+        if self.key in words.RESERVED:
+            raise self.refusal(f"{self.key} is a word of the language. Choose another name.")
+        name = self.name("a name")
+        declaration = self._named(keyword, name.name)
+        declaration.start, declaration.end = name.start, name.end
+        return declaration
+
+    def _named(self, keyword: str, name: str) -> m.Declaration:
+        match keyword:
+            case "FACT":
+                return self._fact(name)
+            case "VALUE":
+                self.expect(":", "a colon and a type")
+                member = self._member_clauses(m.Member(name, self._type()), _VALUE_CLAUSES)
+                return m.Value(name, member.type, member.default, member.optional, member.sensitive)
+            case "CONST":
+                self.expect("=", "= and a value")
+                return m.Const(name, self.whole_expression())
+            case "NAMESPACE":
+                self.expect("=", "= and the namespace")
+                return m.Namespace(name, self.string("the namespace"))
+        self.expect("(", "the parameters' types in brackets")
+        function = m.Function(name, self.separated(self._type, ")"))
+        if keyword == "FUNCTION":
+            self.expect(":", "a colon and the type of the result")
+            function.result = self._type()
+        return function
+
+    def _integer(self, wanted: str, least: int = 0) -> int:
+        start = self.start
+        digits = self.expect(NUMBER, wanted)
+        if not digits.isdigit() or len(digits) > words.MAX_SETTING_DIGITS or int(digits) < least:
+            limits = f"{f'at least {least}, and ' if least else ''}up to {words.MAX_SETTING_DIGITS} digits"
+            raise Refusal(f"Expected {wanted} as a whole number of {limits}.", start, self.end, code="syntax")
+        return int(digits)
+
+    def _text(self, wanted: str) -> m.Text:
+        start = self.start
+        return m.Text(self.string(wanted), start=start, end=self.end)
+
+    def _type(self) -> m.Name:
+        start, prefix = self.start, ""
+        if self.key == "LIST" and self.peek() == "OF":
+            self.rewind(self.position + 2)
+            prefix = "list of "
+        return m.Name(prefix + self.word("a type, such as text or decimal"), start=start, end=self.end)
+
+    def _clauses(self, keywords: Collection[str]) -> Iterator[str]:
+        """Takes each keyword, in any order, and leaves what follows it to the caller."""
+        seen = set()
+        while self.key in keywords and not (self.peek() in (":", "(") and self.starts_line):
+            key = self.key
+            clause = _EXCLUSIVE.get(key, key)
+            if clause in seen:
+                raise self.refusal(f"{clause} is given twice.")
+            seen.add(clause)
+            self.take()
+            yield key
+
+    def _fact(self, name: str) -> m.Fact:
+        fact = m.Fact(name)
+        for clause in self._clauses(_FACT_CLAUSES):
+            match clause:
+                case "EXTENDS":
+                    bases = [self.name("a fact type")]
+                    while self.accept(","):
+                        bases.append(self.name("a fact type"))
+                    fact.bases = tuple(bases)
+                case "IN":
+                    fact.parent = self.name("a fact type")
+                case "AT":
+                    fact.path = self._text("a path")
+                case "INSTANCES":
+                    fact.instances = self._integer("the number of facts")
+                case "SELECTIVITY":
+                    fact.selectivity = self._percentage()
+                case _:
+                    fact.kind = cast(m.Kind, clause)
+        members: list[m.Member | m.Method] = []
+        while self.key is not END:
+            if not self.starts_line:
+                if self.peek() == ":" or self.key in (",", ";"):
+                    raise self.refusal("Each member starts its own line.")
+                raise self.unexpected("the end of the line", _MEMBER_CLAUSES if members else _FACT_CLAUSES)
+            members.append(self._member())
+        fact.members = tuple(members)
+        return fact
+
+    def _percentage(self) -> str:
+        start = self.start
+        digits = self.expect(NUMBER, "a percentage")
+        if not digits.endswith("%") or Decimal(digits[:-1]) > 100:
+            raise Refusal("SELECTIVITY is a percentage from 0% to 100%.", start, self.end, code="syntax")
+        return digits[:-1]
+
+    def _member(self) -> m.Member | m.Method:
+        start = self.start
+        if self.peek() not in (":", "("):
+            raise self.unexpected("a member, such as Total: decimal", words.DECLARATIONS)
+        name = self.word("a member's name")
+        member: m.Member | m.Method
+        if self.take() == ":":
+            member = self._member_clauses(m.Member(name, self._type()), _MEMBER_CLAUSES)
+        else:
+            member = m.Method(
+                name, self.separated(self._type, ")"), self._type() if self.accept(":") else None
+            )
+            for clause in self._clauses(_METHOD_CLAUSES):
+                member.side_effects = self._side_effects(clause)
+        member.start, member.end = start, self.end
+        return member
+
+    def _side_effects(self, clause: str) -> bool:
+        if clause == "SIDE":
+            self.expect("EFFECTS")
+        return clause == "SIDE"
+
+    def _member_clauses(self, member: m.Member, keywords: Collection[str]) -> m.Member:
+        for clause in self._clauses(keywords):
+            match clause:
+                case "AT":
+                    member.path = self._text("a path")
+                case "DEFAULT":
+                    member.default = self.whole_expression(words.SUM)
+                case "OPTIONAL":
+                    member.optional = True
+                case "SENSITIVE":
+                    member.sensitive = True
+                case _:
+                    member.side_effects = self._side_effects(clause)
+        return member
+
+    def _rule(self) -> m.Rule:
+        name = self._text("the rule's name")
+        if not name.value.strip():
+            raise refuse(name, "A rule needs a name.", code="syntax")
+        rule = m.Rule(name.value, m.Null(), (), start=name.start, end=name.end)
+        for clause in self._clauses(_RULE_CLAUSES):
+            match clause:
+                case "PRIORITY":
+                    sign = -1 if self.key == "-" else 1
+                    if self.key in ("-", "+"):
+                        self.take()
+                    rule.priority = sign * self._integer("the priority")
+                case "NEWEST":
+                    self.expect("FIRST")
+                    rule.newest_first = True
+                case "GROUP":
+                    rule.group = self.string("the group's name")
+                case "DISABLED":
+                    rule.enabled = False
+                case "FOR":
+                    bindings = [self.binding()]
+                    while self.accept(","):
+                        bindings.append(self.binding())
+                    rule.bindings = tuple(bindings)
+        if not self.accept("IF"):
+            raise self.unexpected("IF", ["IF", *_RULE_CLAUSES])
+        rule.condition = self.whole_expression()
+        if not self.accept("THEN"):
+            keywords = ["THEN", "AND", "OR", "BETWEEN", "CONTAINS", "MATCHES"]
+            raise self.unexpected("THEN" if self.key is END else "THEN or an operator", keywords)
+        rule.actions = self.actions()
+        return rule

@@ -1,0 +1,53 @@
+"""Checks what follows AT."""
+
+import re
+from collections.abc import Mapping
+
+from engine.errors import did_you_mean
+from engine.language.types import Kind
+
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_NAME = r"(?<![\w.-])([^\W\d][\w.-]*+)"
+_PREFIX = re.compile(rf"{_NAME}:(?!:)")
+_CALL = re.compile(rf"{_NAME}\s*+\(")
+# XPath 1.0's functions, node tests and worded operators.
+_CALLABLE = (
+    *("last", "position", "count", "id", "local-name", "namespace-uri", "name", "string", "concat"),
+    *("starts-with", "contains", "substring", "substring-before", "substring-after", "string-length"),
+    *("normalize-space", "translate", "boolean", "not", "true", "false", "lang", "number", "sum", "floor"),
+    *("ceiling", "round", "node", "text", "comment", "processing-instruction", "and", "or", "div", "mod"),
+)
+
+
+def path_fault(path: str, kind: Kind, namespaces: Mapping[str, str]) -> str | None:
+    if kind is Kind.XML:
+        return _xpath_fault(path, namespaces)
+    steps = path.split(".")
+    if kind is Kind.JSON:
+        return None if all(steps) else 'A JSON path is keys with dots between them, as in "ship.country".'
+    if not all(step.isidentifier() for step in steps):
+        return "For a CLASS, the path is the name of an attribute."
+    if any(step.startswith("__") for step in steps):
+        return "A rule cannot reach an attribute whose name starts with two underscores."
+    return None
+
+
+def _xpath_fault(path: str, namespaces: Mapping[str, str]) -> str | None:
+    # Imported here, so that a ruleset without XML does not wait for lxml.
+    from engine.facts.convert import Unfit
+    from engine.facts.xml_paths import Query
+
+    try:
+        Query(path, namespaces)
+    except Unfit as fault:
+        return f"{fault}."
+    # The XPath library finds these only in a document that leads it there.
+    bare = _QUOTED.sub("''", path)
+    for prefix in _PREFIX.findall(bare):
+        if prefix not in namespaces and prefix != "xml":
+            advice = did_you_mean(prefix, namespaces) or f' Add NAMESPACE {prefix} = "…".'
+            return f"The prefix {prefix} is not declared.{advice}"
+    for function in _CALL.findall(bare):
+        if function not in _CALLABLE:
+            return f"XPath 1.0 has no function {function}.{did_you_mean(function, _CALLABLE)}"
+    return "An XPath here cannot use variables." if "$" in bare else None

@@ -1,0 +1,31 @@
+"""The language's fixed words and its limits."""
+
+# In characters.
+MAX_RULESET_LENGTH = 20_000_000
+MAX_DECLARATION_LENGTH = 2_000_000
+# Of an expression, and of types that extend or lie in one another.
+MAX_DEPTH = 50
+MAX_BINDINGS = 16
+# Of a priority, a limit and the like, so that each fits a database column.
+MAX_SETTING_DIGITS = 18
+MAX_PROBLEMS_PER_DECLARATION = 20
+
+DECLARATIONS = (
+    *("RULESET", "RULE", "FACT", "VALUE", "CONST", "FUNCTION", "ACTION"),
+    *("NAMESPACE", "LIMIT", "CHAINING"),
+)
+TYPE_WORDS = ("integer", "decimal", "text", "boolean", "date", "datetime")
+AGGREGATES = ("EXISTS", "COUNT", "SUM", "MIN", "MAX", "AVG", "ALL")
+VERBS = ("Assert", "Reassert", "Update", "Retract", "RetractByType", "Append", "Clear", "Halt")
+# Each can follow NOT.
+WORDED_COMPARISONS = ("IN", "BETWEEN", "CONTAINS", "STARTS WITH", "ENDS WITH", "MATCHES")
+COMPARISONS = (
+    *("=", "!=", "<", "<=", ">", ">=", "IS NULL", "IS NOT NULL"),
+    *WORDED_COMPARISONS,
+    *(f"NOT {operator}" for operator in WORDED_COMPARISONS),
+)
+# Only a member can have one of these as its name.
+RESERVED = frozenset({"IF", "THEN", "AND", "OR", "NOT", "IN", "FOR", "WHERE", "TRUE", "FALSE", "NULL"})
+
+# How tightly the operators bind.
+OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(1, 9)
