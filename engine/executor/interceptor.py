@@ -1,6 +1,6 @@
 """The tracking interceptor: what a run tells whoever watches it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, Protocol
 
 from engine.language.program import Expression, Rule
@@ -35,6 +35,9 @@ class Interceptor:
     # `condition_evaluated` and `agenda_changed`.
     watches_matching = True
 
+    def values_given(self, values: Mapping[str, object]) -> None:
+        """The VALUEs with their defaults, once, before the first firing."""
+
     def fact_activity(self, activity: Activity, fact: FactView, members: Sequence[str]) -> None:
         """`members` names what `Update(f.M, …)` published, and is otherwise empty."""
 
@@ -62,7 +65,7 @@ class Interceptor:
         """`fact` is None for a VALUE."""
 
     def action_called(self, name: str, arguments: Sequence[object]) -> None:
-        """An ACTION, with its arguments as the result's `calls` lists them."""
+        """An ACTION, before the host performs it."""
 
     def function_returned(self, name: str, arguments: Sequence[object], result: object) -> None:
         """A FUNCTION, with the arguments that the host was given."""

@@ -290,6 +290,13 @@ def walk(*roots: Expression) -> Iterator[Expression]:
         stack += operands(node)[::-1]
 
 
+def free_variables(node: Expression) -> list[Variable]:
+    """In order of first mention, without those that the expression's own ranges bring in."""
+    parts = list(walk(node))
+    inner = {part.variable.number for part in parts if isinstance(part, Range)}
+    return list({v.number: v for v in parts if isinstance(v, Variable) and v.number not in inner}.values())
+
+
 def computed_by(action: Action) -> tuple[Expression, ...]:
     """The expressions that an action evaluates."""
     match action:

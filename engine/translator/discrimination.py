@@ -31,7 +31,9 @@ def _against_constant(node: p.Expression) -> tuple[p.Expression, p.Operator, Any
     match node:
         case p.Compare(operator, subject, p.Constant(value), False) if value is not None:
             return subject, operator, value
-        case p.Compare(operator, p.Constant(value), subject, False) if value is not None and operator in _MIRRORED:
+        case p.Compare(operator, p.Constant(value), subject, False) if (
+            value is not None and operator in _MIRRORED
+        ):
             return subject, _MIRRORED[operator], value
         case p.Read():
             return node, p.Operator.EQUAL, True
@@ -79,7 +81,11 @@ class Constraints:
 
     def _add(self, name: str, operator: p.Operator, value: Any) -> bool:
         if operator is p.Operator.EQUAL or operator is p.Operator.IN:
-            values = [value] if operator is p.Operator.EQUAL else [v for v in dict.fromkeys(value) if v is not None]
+            values = (
+                [value]
+                if operator is p.Operator.EQUAL
+                else [v for v in dict.fromkeys(value) if v is not None]
+            )
             crowded = self._keys > 1 and len(values) > 1 and self._keys * len(values) > MOST_KEYS
             if name in self.allowed or len(self.allowed) == MOST_SUBJECTS or crowded:
                 return False
@@ -126,7 +132,9 @@ class Table:
     A value's cell is the sum of the `bisects`.
     """
 
-    def __init__(self, equal: tuple[str, ...], ranged: str | None, rows: list[tuple[Constraints, int]]) -> None:
+    def __init__(
+        self, equal: tuple[str, ...], ranged: str | None, rows: list[tuple[Constraints, int]]
+    ) -> None:
         self.equal = equal
         self.ranged = ranged
         self._sides = sorted({cut[1] for row, _ in rows for cut in (row.low, row.high) if cut}, reverse=True)
@@ -136,7 +144,8 @@ class Table:
             for key in product(*[row[0].allowed[name] for name in equal]):
                 by_key[key[0] if len(key) == 1 else key].append(row)
         self.lookup: dict[object, Any] = {
-            key: self._cells(found) if ranged else tuple(task for _, task in found) for key, found in by_key.items()
+            key: self._cells(found) if ranged else tuple(task for _, task in found)
+            for key, found in by_key.items()
         }
 
     def _cells(self, rows: list[tuple[Constraints, int]]) -> tuple[list[object], object]:

@@ -23,8 +23,13 @@ class Effects:
         for declared in program.types.values():
             for base in declared.lineage:
                 self._subtypes[base].add(declared)
+            # Numbered now, so that threads which meet a new class of object later only look slots up.
+            for member in declared.members.values():
+                self.slot(declared, member)
         self.tested: ByMember = defaultdict(set)
         self.read: ByMember = defaultdict(set)
+        # Read, copied or appended to.
+        self.needed: ByMember = defaultdict(set)
         self.assigned: ByMember = defaultdict(set)
         self.published: ByMember = defaultdict(set)
         self._outputs: ByMember = defaultdict(set)
@@ -33,6 +38,7 @@ class Effects:
         self.updated: set[FactType] = set()
         self.reasserted: set[FactType] = set()
         self.retracted: set[FactType] = set()
+        self.asks_position = False
         for rule in program.rules:
             self._note_rule(rule)
         self._note_copied_reads()
@@ -52,7 +58,8 @@ class Effects:
     def overlaps(self, owner: FactType, others: Iterable[FactType]) -> bool:
         """Whether a fact of `owner` can also be one of `others`."""
         return any(
-            owner.kind is other.kind is Kind.CLASS or not self._subtypes[owner].isdisjoint(self._subtypes[other])
+            owner.kind is other.kind is Kind.CLASS
+            or not self._subtypes[owner].isdisjoint(self._subtypes[other])
             for other in others
         )
 
@@ -104,15 +111,15 @@ class Effects:
                 self._note(self._outputs, action.target)
         if not rule.enabled:
             return
-        for node in p.walk(*rule.tests):
-            if isinstance(node, p.Read):
-                self._note(self.tested, node)
-                self._note(self.read, node)
+        self._note_reads(rule.tests, self.tested, self.read, self.needed)
         for action in rule.actions:
             self._note_action(action)
 
     def _note_action(self, action: p.Action) -> None:
         computed = list(p.computed_by(action))
+        self._note_reads(
+            [*computed, action.target] if isinstance(action, p.Append) else computed, self.needed
+        )
         match action:
             case p.Assign(target) | p.Append(target):
                 self._note(self.assigned, target)
@@ -135,9 +142,15 @@ class Effects:
                 self.retracted.add(variable.type)
             case p.RetractAll(target):
                 self.retracted.update([target] if target else self.program.types.values())
-        for node in p.walk(*computed):
+        self._note_reads(computed, self.read)
+
+    def _note_reads(self, roots: Iterable[p.Expression], *tables: ByMember) -> None:
+        for node in p.walk(*roots):
             if isinstance(node, p.Read):
-                self._note(self.read, node)
+                for table in tables:
+                    self._note(table, node)
+            elif isinstance(node, p.Position):
+                self.asks_position = True
 
     def _note_copied_reads(self) -> None:
         """A member that `Assert new T(f)` copies counts as read once its copy is."""

@@ -94,9 +94,11 @@ class Expressions(ABC):
             case p.Variable():
                 return Value(name_of(node), plain=True)
             case p.Ancestor():
-                return Value(name_of(node.variable) + ".parent" * node.levels, plain=True)
+                # A fact of a type that extends a nested one can be without a parent.
+                steps = [name_of(node.variable) + ".parent" * (level + 1) for level in range(node.levels)]
+                return Value(f"({' and '.join(steps)})", nullable=True, plain=True)
             case p.Position():
-                return Value(f"{name_of(node.variable)}.position", plain=True)
+                return Value(f"{name_of(node.variable)}.position", nullable=True, plain=True)
             case p.Items():
                 return Value(tuple_of(map(self.code, node.items)))
             case p.Arithmetic():
@@ -105,13 +107,19 @@ class Expressions(ABC):
                 return self._builtin(node)
             case p.Choice():
                 test = self.holds(node.test)
-                return Value(f"({self.code(node.then)} if {test} else {self.code(node.otherwise)})", nullable=True)
+                return Value(
+                    f"({self.code(node.then)} if {test} else {self.code(node.otherwise)})", nullable=True
+                )
             case p.Coalesce():
                 name = self.source.temporary()
-                tries = " or ".join([f"({name} := {self.code(option)}) is not None" for option in node.options])
+                tries = " or ".join(
+                    [f"({name} := {self.code(option)}) is not None" for option in node.options]
+                )
                 return Value(name, (f"({tries})",), plain=True)
             case p.HostCall():
-                return Value(self.host_call(node, "call_method" if node.target else "call_function"), nullable=True)
+                return Value(
+                    self.host_call(node, "call_method" if node.target else "call_function"), nullable=True
+                )
             case p.Not():
                 operand = self.solid(self.value(node.operand))
                 return Value(f"(not {operand.code})", operand.guards)
@@ -152,14 +160,20 @@ class Expressions(ABC):
 
     def _builtin(self, node: p.Builtin) -> Value:
         arguments = [self.operand(argument, node.text) for argument in node.arguments]
-        call = f"{self.source.constant(node.function)}({', '.join([argument.code for argument in arguments])})"
-        value = Value(call, tuple(guard for argument in arguments for guard in argument.guards), nullable=True)
+        call = (
+            f"{self.source.constant(node.function)}({', '.join([argument.code for argument in arguments])})"
+        )
+        value = Value(
+            call, tuple(guard for argument in arguments for guard in argument.guards), nullable=True
+        )
         return self._required(value, f"{node.text} has no answer for these values.") if self.strict else value
 
     def _logic(self, node: p.Logic) -> Value:
         decisive = node.operator == "OR"
         names = [self.source.temporary() for _ in node.operands]
-        tries = [f"({name} := {self.code(o)}) is {decisive}" for name, o in zip(names, node.operands, strict=True)]
+        tries = [
+            f"({name} := {self.code(o)}) is {decisive}" for name, o in zip(names, node.operands, strict=True)
+        ]
         rest = f"None if None in {tuple_of(names)} else {not decisive}"
         return Value(f"({decisive} if {' or '.join(tries)} else {rest})", nullable=True)
 
@@ -175,7 +189,9 @@ class Expressions(ABC):
         if not keep and not any(isinstance(part, p.HostCall) for part in p.walk(node)):
             return values
         first, second = self.source.temporary(), self.source.temporary()
-        both = tuple_of([f"({first} := {self.flatten(values[0])})", f"({second} := {self.flatten(values[1])})"])
+        both = tuple_of(
+            [f"({first} := {self.flatten(values[0])})", f"({second} := {self.flatten(values[1])})"]
+        )
         return Value(first, (both,), nullable=True, plain=True), Value(second, nullable=True, plain=True)
 
     def compare(self, node: p.Compare, left: Value, right: Value) -> Value:
@@ -211,4 +227,6 @@ def describe(node: p.Expression) -> str:
     """An operand as an error message names it."""
     if isinstance(node, p.Read):
         return f"{node.variable.name}.{node.member.name}" if node.variable.number else node.member.name
+    if isinstance(node, p.Ancestor):
+        return f"The {node.type} of {node.variable.name}"
     return getattr(node, "text", "") or "An operand"

@@ -3,14 +3,12 @@
 from typing import Any
 
 from engine.language import program as p
-from engine.language.types import Kind, ListOf, Member, Scalar
+from engine.language.types import Kind, Member, Scalar
 from engine.translator.expressions import describe, name_of
 from engine.translator.matching import carried_names, seed_tests, still_true
 from engine.translator.network import Network, RulePlan
 from engine.translator.reading import Reader
 from engine.translator.source import Module, Source, tuple_of
-
-_BOUNDED = {Scalar.INTEGER: "bounded_number", Scalar.DECIMAL: "bounded_number", Scalar.TEXT: "bounded_text"}
 
 
 def lock_order(rule: p.Rule) -> list[p.Variable]:
@@ -60,7 +58,7 @@ def _write_admission(source: Source, plan: RulePlan, network: Network, key: str)
         source.line("if lock in s.locks: continue")
         source.line("s.locks[lock] = {}")
     if plan.eager:
-        source.line("mark_fired(s, key)")
+        source.line("s.matches[key] = True")
     elif plan.remembers:
         watched = any(pattern.watched for pattern in plan.patterns.values())
         source.line("remember(s, key, True)" if watched else "s.matches[key] = True")
@@ -74,13 +72,16 @@ class Block:
         self.network = network
         self.effects = network.effects
         self.reader = Reader(source, network, published=False)
-        self._at_end: dict[str, None] = {}
+        # Each statement, with the fact whose whole publication would cover it.
+        self._at_end: dict[str, p.Variable | None] = {}
+        self._whole: set[p.Variable] = set()
 
     def write(self, actions: tuple[p.Action, ...]) -> None:
         for action in actions:
             self._write_action(action)
-        for statement in self._at_end:
-            self.source.line(statement)
+        for statement, part_of in self._at_end.items():
+            if part_of not in self._whole:
+                self.source.line(statement)
 
     def _write_action(self, action: p.Action) -> None:
         line, reader = self.source.line, self.reader
@@ -93,14 +94,14 @@ class Block:
             case p.Create():
                 self._create(action)
             case p.Update(variable, members):
-                self._report("update", variable, members)
                 for member in members:
                     self._publish(variable, member, assigned=False)
                 if not members:
-                    self._at_end[f"{name_of(variable)}.update(s)"] = None
+                    self._publish_whole(variable, "update")
+                self._report("update", variable, members)
             case p.Reassert(variable):
                 line(f"{name_of(variable)}.revive(s)")
-                self._at_end[f"{name_of(variable)}.reassert(s)"] = None
+                self._publish_whole(variable, "reassert")
             case p.Retract(variable):
                 line(f"{name_of(variable)}.retract(s)")
             case p.RetractAll(target):
@@ -115,13 +116,15 @@ class Block:
     def _stored(self, member: Member, value: p.Expression) -> str:
         """A computed value is checked for size, or a rule that squares a number would fill memory."""
         code = self.reader.code(value)
-        if isinstance(value, p.Constant | p.Read) or isinstance(member.type, ListOf) or member.type not in _BOUNDED:
+        if isinstance(value, p.Constant | p.Read) or member.type not in (Scalar.INTEGER, Scalar.DECIMAL):
             return code
-        return f"{_BOUNDED[member.type]}({code})"
+        return f"bounded_number({code})"
 
     def _assign(self, target: p.Read, code: str) -> None:
         variable = target.variable
-        self.source.line(f"{name_of(variable)}.set{self.effects.slot(variable.type, target.member)}(s, {code})")
+        self.source.line(
+            f"{name_of(variable)}.set{self.effects.slot(variable.type, target.member)}(s, {code})"
+        )
         if self.effects.publishes_on_assignment(variable.type):
             self._publish(variable, target.member, assigned=True)
 
@@ -130,16 +133,26 @@ class Block:
         # With no test to tell, a publication still reads the member again where that can give another value.
         rereads = kind is Kind.CLASS or (kind is Kind.XML and not assigned)
         if rereads or self.effects.overlaps(variable.type, self.effects.tested.get(slot, ())):
-            self._at_end[f"{name_of(variable)}.publish{slot}(s)"] = None
+            self._at_end[f"{name_of(variable)}.publish{slot}(s)"] = variable
+
+    def _publish_whole(self, variable: p.Variable, method: str) -> None:
+        self._whole.add(variable)
+        self._at_end[f"{name_of(variable)}.{method}(s)"] = None
 
     def _report(self, activity: str, variable: p.Variable, members: tuple[Member, ...]) -> None:
         if self.network.mode.traced:
             fact, names = name_of(variable), self.source.constant(tuple(member.name for member in members))
-            self._at_end[f"if {fact}.alive: s.interceptor.fact_activity({activity!r}, {fact}, {names})"] = None
+            self._at_end[f"if {fact}.alive: s.interceptor.fact_activity({activity!r}, {fact}, {names})"] = (
+                None
+            )
 
     def _create(self, action: p.Create) -> None:
         constructors = self.network.constructors
         kind = action.type, tuple(member.name for member, _ in action.members)
-        parent = self.reader.code(action.parent) if action.parent else "None"
+        parent = (
+            self.reader.operand(action.parent, f"Assert new {action.type}").code if action.parent else "None"
+        )
         values = [self._stored(member, value) for member, value in action.members]
-        self.source.line(f"create{constructors.setdefault(kind, len(constructors))}({', '.join(['s', parent, *values])})")
+        self.source.line(
+            f"create{constructors.setdefault(kind, len(constructors))}({', '.join(['s', parent, *values])})"
+        )

@@ -35,6 +35,10 @@ class Indexes:
     def all(self) -> list[Index]:
         return list(self._known.values())
 
+    @property
+    def has_memos(self) -> bool:
+        return bool(self._memos)
+
     def index(self, owner: FactType, key: Sequence[Term] = (), *, published: bool = True) -> Index:
         identity = (owner, *[part.signature(published=published) for part in key])
         if identity not in self._known:

@@ -140,8 +140,6 @@ class Network:
             self._connect(plan)
         uses = Counter(signature(node, self.effects) for rule in rules for node in _costly_parts(rule))
         self.shared = {name for name, times in uses.items() if times > 1}
-        # Read once here: the generated code of a ruleset with none of these sets nothing up for them.
-        self.tracks_matches = mode.hosted or any(plan.remembers or plan.lock_lifts for plan in self.plans)
 
     def _connect(self, plan: RulePlan) -> None:
         effects = self.effects

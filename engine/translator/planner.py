@@ -93,7 +93,9 @@ def _estimate(step: Step) -> tuple[float, float]:
     return visited, visited * own_share(step.variable, step.tests) * _share(between)
 
 
-def plan_join(seed: p.Variable, bindings: Sequence[p.Variable], tests: Sequence[Term], *, ordered: bool) -> Join:
+def plan_join(
+    seed: p.Variable, bindings: Sequence[p.Variable], tests: Sequence[Term], *, ordered: bool
+) -> Join:
     """With `ordered` the loops keep binding order; otherwise the most selective comes next."""
     known = {0, seed.number}
     remaining = [variable for variable in bindings if variable.number not in known]

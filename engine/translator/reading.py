@@ -12,7 +12,9 @@ from engine.translator.terms import Term, attribute_of, signature
 class Reader(Expressions):
     """Conditions read members as `published`; actions read them as they are now, and are strict."""
 
-    def __init__(self, source: Source, network: Network, *, published: bool = True, shares: bool = True) -> None:
+    def __init__(
+        self, source: Source, network: Network, *, published: bool = True, shares: bool = True
+    ) -> None:
         super().__init__(source, strict=not published)
         self.network = network
         self.effects = network.effects
@@ -54,7 +56,9 @@ class Reader(Expressions):
             guards, shown = (), f"({name} := {self.code(node)}), None, {name}"
         facts = tuple_of([name_of(v) for v in Term(node, self.effects).variables.values() if v.number])
         constant = self.source.constant
-        return Value(f"observe(s, {constant(rule)}, {constant(node)}, {facts}, {shown})", guards, nullable=True)
+        return Value(
+            f"observe(s, {constant(rule)}, {constant(node)}, {facts}, {shown})", guards, nullable=True
+        )
 
     def over_facts(self, node: p.Range) -> Value:
         where = sorted([Term(test, self.effects) for test in node.where], key=lambda test: test.calls)
@@ -78,7 +82,9 @@ class Reader(Expressions):
         if any(part.inner.live for part in parts):
             table, in_order = self._passing_index(step, parts), False
         else:
-            index = self.network.indexes.index(owner, [part.inner for part in parts], published=self.published)
+            index = self.network.indexes.index(
+                owner, [part.inner for part in parts], published=self.published
+            )
             table, in_order = f"s.{index.name}", index.grows_only
         if parts:
             table += f".get({key_of([self.lenient().code(part.outer.node) for part in parts])}, ())"

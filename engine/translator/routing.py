@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from engine.language import program as p
+from engine.language.types import FactType
 from engine.translator.discrimination import Table, tables_for
 from engine.translator.expressions import name_of
 from engine.translator.indexes import Index
@@ -57,9 +58,10 @@ class Router:
                 line(f"bucket = {table}[key := {key}]; del bucket[f]")
                 line(f"if not bucket: del {table}[key]")
 
-    def drop_memos(self, memos: set[int]) -> None:
-        if memos:
-            self.source.line(f"if s.memos: drop_memos(s, {self.source.constant(frozenset(memos))})")
+    def drop_memos(self, changed: Sequence[str | FactType]) -> None:
+        reading = self.network.indexes.memos_reading
+        if memos := frozenset(number for each in changed for number in reading.get(each, ())):
+            self.source.line(f"if s.memos: drop_memos(s, {self.source.constant(memos)})")
 
     def seed(self, patterns: Sequence[Pattern], fact: str = "f") -> None:
         """Hands the fact to those of the patterns whose constant tests it passes."""

@@ -38,6 +38,10 @@ class Source:
         self._constants.append(value)
         return f"k{len(self._constants) - 1}"
 
+    @property
+    def is_empty(self) -> bool:
+        return len(self._lines) == 1
+
     def temporary(self) -> str:
         self._names += 1
         return f"t{self._names}"
@@ -64,8 +68,12 @@ class Source:
     def when(self, conditions: Iterable[str]) -> Iterator[None]:
         """A block under all of the conditions, which may be none."""
         if joined := " and ".join(conditions):
-            with self.block(f"if {joined}"):
-                yield
+            self.open(f"if {joined}")
+            heading = len(self._lines)
+            yield
+            self.close()
+            if self._lines[heading:] == [f"{self._indent} pass"]:
+                del self._lines[heading - 1 :]
         else:
             yield
 

@@ -18,20 +18,14 @@ class Term:
         self.reads: list[p.Read] = []
         self.ranges: list[p.Range] = []
         self.calls = False
-        mentioned: dict[int, p.Variable] = {}
         for part in p.walk(node):
-            if isinstance(part, p.Variable):
-                mentioned[part.number] = part
-            elif isinstance(part, p.Read):
+            if isinstance(part, p.Read):
                 self.reads.append(part)
             elif isinstance(part, p.Range):
                 self.ranges.append(part)
             elif isinstance(part, p.HostCall):
                 self.calls = True
-        for inner in self.ranges:
-            mentioned.pop(inner.variable.number, None)
-        # By number, in order of first mention; without those that its own ranges bring in.
-        self.variables = mentioned
+        self.variables = {variable.number: variable for variable in p.free_variables(node)}
         self.live = any(effects.is_live(read.variable.type, read.member) for read in self.reads)
         # Its value can change with no publication, so the moment at which it is tested matters.
         self.volatile = self.calls or self.live
@@ -68,7 +62,9 @@ class Term:
     @cached_property
     def _reads_change(self) -> bool:
         effects = self.effects
-        return any(effects.may_change(r.variable.type, effects.slot(r.variable.type, r.member)) for r in self.reads)
+        return any(
+            effects.may_change(r.variable.type, effects.slot(r.variable.type, r.member)) for r in self.reads
+        )
 
     @cached_property
     def can_fall(self) -> bool:

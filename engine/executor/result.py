@@ -1,0 +1,55 @@
+"""What a run gives back."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from engine.executor.memory import by_number
+from engine.executor.state import State
+from engine.facts.json_facts import JsonFact
+
+type FactsByType = dict[str, list[dict[str, Any]]]
+
+
+class Result(Struct):
+    values: dict[str, Any]
+    facts: FactsByType
+    retracted: FactsByType
+    documents: list[str]
+    calls: list[dict[str, Any]]
+    fired: list[str]
+    halted: bool
+    # The Python objects left in working memory, those that rules made too.
+    objects: list[Any]
+
+    def as_dict(self) -> dict[str, Any]:
+        """The parts that JSON can hold."""
+        return {name: getattr(self, name) for name in self.__struct_fields__ if name != "objects"}
+
+
+def retracted_inputs(s: State, given: int) -> FactsByType:
+    """`given` is the number of the last fact that was there before the first firing."""
+    retracted: FactsByType = {}
+    for fact in sorted(s.gone, key=by_number):
+        if not fact.alive and fact.number <= given and isinstance(fact, JsonFact):
+            retracted.setdefault(fact.type_name, []).append(fact.shown())
+    return retracted
+
+
+def result_of(s: State, given: int) -> Result:
+    facts, retracted, documents, objects = s.facts, {}, [], []
+    if s.gone:
+        dead = {id(fact.data) for fact in s.gone if not fact.alive}
+        left = {name: [data for data in listed if id(data) not in dead] for name, listed in facts.items()}
+        facts, retracted = (
+            {name: listed for name, listed in left.items() if listed},
+            retracted_inputs(s, given),
+        )
+    if s.documents:
+        # Loading lxml would slow the start of every run on JSON.
+        from engine.facts.xml import document_text
+
+        documents = [document_text(document) for document in s.documents]
+    if s.objects:
+        objects = [fact.data for fact in s.objects.values() if fact.alive]
+    return Result(s.values.data, facts, retracted, documents, s.calls, s.fired, s.halted, objects)

@@ -1,0 +1,101 @@
+"""XML documents in working memory: which elements are facts, and new ones."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import TYPE_CHECKING
+
+from engine.errors import InputError
+from engine.executor.memory import Fact, at, missing
+from engine.executor.state import State
+from engine.facts.convert import Unfit
+from engine.facts.xml import Document, XmlMember, XmlSelector, copy_document, place
+from engine.facts.xml_paths import Element
+from engine.language.types import FactType, Kind, Member
+
+if TYPE_CHECKING:
+    from engine.translator.machine import Machine
+
+
+class XmlField:
+    def __init__(
+        self, member: Member, namespaces: Mapping[str, str], declared: Collection[str], *, required: bool
+    ) -> None:
+        self.member = member
+        self._required = required
+        self._xml = XmlMember(member, namespaces, declared)
+
+    def read(self, data: Element) -> object:
+        try:
+            value = self._xml.read(data)
+        except Unfit as cause:
+            raise at(self.member.name, cause) from None
+        return self.member.default if value is None else value
+
+    def read_given(self, data: Element) -> object:
+        value = self.read(data)
+        if value is None and self._required:
+            raise missing(self.member)
+        return value
+
+    def write(self, data: Element, value: object) -> None:
+        try:
+            self._xml.write(data, value)
+        except Unfit as cause:
+            raise at(self.member.name, cause) from None
+
+
+class XmlIntake:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        types = [each for each in machine.program.types.values() if each.kind is Kind.XML]
+        self._selectors = {each: XmlSelector(each, machine.program.namespaces) for each in types}
+        self._top = [each for each in types if each.parent is None]
+
+    def take(self, s: State, source: Document | Element) -> None:
+        document = copy_document(source)
+        root = document.getroot()
+        if not self._load(s, root, self._top, None):
+            known = ", ".join(f"{each.name} at {each.path or '/' + each.name}" for each in self._top)
+            raise InputError(
+                f"No fact type selects anything in the document whose root is <{root.tag!s}>. "
+                + (f"The XML types are: {known}." if known else "The ruleset declares no XML type.")
+            )
+        s.documents.append(document)
+
+    def _load(self, s: State, context: Element, types: list[FactType], parent: Fact | None) -> bool:
+        selected = {each: self._selectors[each].select(context) for each in types}
+        for fact_type, elements in selected.items():
+            # An element that a subtype selects too is one fact, of the subtype.
+            subtypes = [other for other in types if other is not fact_type and fact_type in other.lineage]
+            claimed = {element for other in subtypes for element in selected[other]}
+            make = self._machine.maker((fact_type,), given=True)
+            for position, element in enumerate(elements, 1):
+                if element in claimed:
+                    continue
+                try:
+                    fact = make(s, element, parent, position)
+                except Unfit as cause:
+                    raise InputError(str(at(f"{fact_type.name} at {place(element)}", cause))) from None
+                if fact.layout.nested:
+                    self._load(s, element, fact.layout.nested, fact)
+        return any(selected.values())
+
+    def constructor(self, fact_type: FactType, names: tuple[str, ...]) -> Callable[..., None]:
+        selector, machine = self._selectors[fact_type], self._machine
+        fields = machine.layout([fact_type], Kind.XML).fields.values()
+        make = machine.maker((fact_type,), given=False)
+
+        def create(s: State, parent: Fact | None, *values: object) -> None:
+            element = selector.create(parent.data if parent else None)
+            given = dict(zip(names, values, strict=True))
+            for field in fields:
+                value = given.get(field.member.name)
+                if (value := field.member.default if value is None else value) is not None:
+                    field.write(element, value)
+            position = None
+            if parent is None:
+                s.documents.append(element.getroottree())
+            elif machine.network.effects.asks_position:
+                position = len(selector.select(parent.data))
+            make(s, element, parent, position)
+
+        return create

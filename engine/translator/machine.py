@@ -1,0 +1,145 @@
+"""A ruleset as generated Python, for one way of using it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from engine.executor.agenda import HALT, REVISE, stop
+from engine.executor.host import Host
+from engine.executor.interceptor import Interceptor
+from engine.executor.matches import revise
+from engine.executor.memory import Fact
+from engine.executor.runtime import NAMES
+from engine.executor.state import CompiledRule, State, Task
+from engine.facts.object_intake import ObjectIntake
+from engine.language.program import Program
+from engine.language.types import FactType, Kind
+from engine.translator import loading
+from engine.translator.changes import Methods
+from engine.translator.firing import build_firing, lock_order
+from engine.translator.layouts import Layout
+from engine.translator.matching import build_join, build_recheck
+from engine.translator.network import Mode, Network, RulePlan
+from engine.translator.source import Module, Source
+
+if TYPE_CHECKING:
+    from engine.facts.xml_facts import XmlIntake
+
+type Maker = Callable[[State, Any, Fact | None, int | None], Fact]
+
+
+class Machine:
+    """Holds nothing of any run, so threads share it."""
+
+    def __init__(self, program: Program, mode: Mode) -> None:
+        self.program = program
+        self.network = network = Network(program, mode)
+        self._module = Module(NAMES)
+        self._layouts: dict[tuple[object, ...], Layout] = {}
+        self._makers: dict[tuple[object, ...], Maker] = {}
+        self._tasks: dict[int, Task] = {REVISE: revise, HALT: stop}
+        self._rules: dict[int, CompiledRule] = {}
+        # The rules' code comes first, since it decides which indexes the facts must keep up.
+        for plan in network.plans:
+            self._add_rule(plan)
+        self.objects = ObjectIntake(self)
+        self.values = self.layout([program.values], Kind.JSON)
+        self.load_values: Callable[[State, dict[str, Any]], None]
+        self.load_values = loading.build_values_loader(self.values, self._module)
+        self.loaders: dict[str, Callable[[State, object], None]] = {}
+        self._add_loaders()
+        for (fact_type, names), number in network.constructors.items():
+            self._module.names[f"create{number}"] = self._constructor(fact_type, names)
+        self.new_state: Callable[[Host, Interceptor | None], State] = self._build_new_state()
+
+    @cached_property
+    def xml(self) -> XmlIntake:
+        # Loading lxml would slow the start of every run on JSON.
+        from engine.facts.xml_facts import XmlIntake
+
+        return XmlIntake(self)
+
+    def layout(self, types: Sequence[FactType], storage: Kind) -> Layout:
+        if (key := (storage, *types)) not in self._layouts:
+            layout = Layout(self.network, types, storage)
+            Methods(layout, self._module).add_all()
+            self._layouts.setdefault(key, layout)
+        return self._layouts[key]
+
+    def maker(self, types: tuple[FactType, ...], *, given: bool) -> Maker:
+        """For elements and objects, which only show at run time what types they are."""
+        if (key := (given, types)) not in self._makers:
+            self._makers[key] = loading.build_maker(
+                self.layout(types, types[0].kind), self._module, given=given
+            )
+        return self._makers[key]
+
+    def _add_rule(self, plan: RulePlan) -> None:
+        network, module = self.network, self._module
+        places = {variable.number: place for place, variable in enumerate(plan.carried, 1)}
+        holders = [(each.number, places.get(at, 0)) for at, each in plan.patterns.items() if each.watched]
+        compiled = CompiledRule(
+            rule=plan.rule,
+            eager=plan.eager,
+            newest_first=plan.newest_first,
+            holders=tuple(holders),
+            lock_places=tuple(places[variable.number] for variable in lock_order(plan.rule)),
+            still_true=build_recheck(plan, network, module) if plan.doubts and not plan.eager else None,
+        )
+        tasks = {pattern.number: build_join(pattern, network, module) for pattern in plan.joined}
+        tasks[plan.task] = build_firing(plan, network, module)
+        self._tasks |= tasks
+        self._rules |= dict.fromkeys(tasks, compiled)
+
+    def _add_loaders(self) -> None:
+        types = [each for each in self.program.types.values() if each.kind is not Kind.XML]
+        names = {each: f"load{number}" for number, each in enumerate(types)}
+        for each in types:
+            loader = loading.build_json_loader(
+                self.layout([each], Kind.JSON), self._module, names.__getitem__
+            )
+            self._module.names[names[each]] = loader
+            if each.parent is None:
+                self.loaders[each.name] = loader
+
+    def _constructor(self, fact_type: FactType, names: tuple[str, ...]) -> Any:
+        if fact_type.kind is Kind.XML:
+            return self.xml.constructor(fact_type, names)
+        mapping = loading.build_json_constructor(self.layout([fact_type], Kind.JSON), self._module, names)
+        return mapping if fact_type.kind is Kind.JSON else self.objects.constructor(fact_type, names, mapping)
+
+    def _build_new_state(self) -> Any:
+        network, groups = self.network, defaultdict(list)
+        for plan in network.plans:
+            if plan.rule.group is not None:
+                groups[plan.rule.group].append(plan.task)
+        shared = {
+            "tasks": self._tasks,
+            "rules": self._rules,
+            "groups": groups,
+            "watching": network.mode.watching,
+        }
+        remembers = any(plan.remembers for plan in network.plans)
+        parts = {
+            "agenda = []; work = {}; fired = []; count = 0; facts = {}; calls = []": True,
+            "documents = []": any(each.kind is Kind.XML for each in self.program.types.values()),
+            "objects = {}": any(each.kind is Kind.CLASS for each in self.program.types.values()),
+            "gone = {}": network.mode.hosted or network.effects.retracted,
+            "touched = {}": network.mode.hosted,
+            "matches = {}": remembers or groups,
+            "held = {}": remembers or any(plan.doubts for plan in network.plans),
+            "doubted = {}; new_locks = []; scratch = defaultdict(dict)": any(p.doubts for p in network.plans),
+            "locks = {}; locked = defaultdict(dict)": groups,
+            "memos = defaultdict(dict)": network.indexes.has_memos,
+        }
+        source = Source("host", "interceptor")
+        source.line(f"s = {source.constant(type('State', (State,), shared))}()")
+        source.line("s.host = host; s.interceptor = interceptor")
+        for part, needed in parts.items():
+            if needed:
+                source.line("s." + part.replace("; ", "; s."))
+        for index in network.indexes.all:
+            source.line(f"s.{index.name} = {'[]' if index.grows_only and not index.key else '{}'}")
+        source.line("return s")
+        return source.build(self._module)
