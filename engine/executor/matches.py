@@ -9,7 +9,7 @@ from engine.executor.memory import Fact
 from engine.executor.state import Lock, Match, State
 
 
-def remember(s: State, match: Match, fired: bool) -> None:
+def remember(s: State, match: Match, fired: bool | None) -> None:
     s.matches[match] = fired
     for pattern, place in s.rules[match[0]].holders:
         fact = match[place] if place else s.values
@@ -42,6 +42,9 @@ def confirm(s: State, match: Match) -> None:
     """An eager rule found the match true."""
     if match in s.matches:
         s.doubted.pop(match, None)
+    elif s.rules[match[0]].rule.group is not None and (lock := _lock_of(s, match)) in s.locks:
+        remember(s, match, None)
+        s.locks[lock][match] = None
     else:
         remember(s, match, False)
         _enqueue(s, match)
@@ -88,10 +91,14 @@ def release(s: State, fact: Fact) -> None:
     del s.held[fact]
 
 
+def _lock_of(s: State, match: Match) -> Lock:
+    compiled = s.rules[match[0]]
+    return (compiled.rule.group, *[match[place] for place in compiled.lock_places])
+
+
 def take_lock(s: State, match: Match) -> bool:
     """Whether the match is the first of its group to fire for its facts."""
-    compiled = s.rules[match[0]]
-    lock: Lock = (compiled.rule.group, *[match[place] for place in compiled.lock_places])
+    lock = _lock_of(s, match)
     if lock in s.locks:
         _keep_out(s, lock, match)
         return False

@@ -45,7 +45,7 @@ def _take_other(machine: Machine, s: State, given: Any) -> bool:
         return False
     elif given is None or isinstance(given, str | bytes | list | tuple):
         raise InputError(
-            f"Each input is a mapping of facts, an lxml tree or element, or a Python object; got {shown(given)}."
+            f"An input is a mapping of facts, an lxml tree or element, or an object; got {shown(given)}."
         )
     else:
         raise InputError(

@@ -128,8 +128,8 @@ class Machine:
             "gone = {}": network.mode.hosted or network.effects.retracted,
             "touched = {}": network.mode.hosted,
             "matches = {}": remembers or groups,
-            "held = {}": remembers or any(plan.doubts for plan in network.plans),
-            "doubted = {}; new_locks = []; scratch = defaultdict(dict)": any(p.doubts for p in network.plans),
+            "held = {}; doubted = {}": remembers or any(plan.doubts for plan in network.plans),
+            "new_locks = []; scratch = defaultdict(dict)": any(p.doubts for p in network.plans),
             "locks = {}; locked = defaultdict(dict)": groups,
             "memos = defaultdict(dict)": network.indexes.has_memos,
         }
