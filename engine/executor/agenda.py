@@ -80,8 +80,7 @@ def stop(s: State, _: list[Any]) -> NoReturn:
     raise _Halted
 
 
-def stop_loop(s: State) -> NoReturn:
-    due = s.rules[s.agenda[0]].rule.name
+def stop_loop(s: State, due: str) -> NoReturn:
     recent = Counter([*s.fired[len(s.fired) // 2 :][-_RECENT_FIRINGS:], due])
     names = ", ".join(f'"{name}"' for name, _ in recent.most_common(_RULES_NAMED))
     more = f" and {len(recent) - _RULES_NAMED} more" if len(recent) > _RULES_NAMED else ""

@@ -27,8 +27,9 @@ def build_firing(plan: RulePlan, network: Network, module: Module) -> Any:
             source.line(f"if len(entry) > {2 * len(names)}: advance(queue, *entry[-2:]); continue")
         source.line(f"{'_, ' * len(names)}{', '.join(names)} = entry")
         _write_admission(source, plan, network, tuple_of([task, *names]))
-        source.line("if len(fired) >= s.limit: stop_loop(s)")
-        source.line(f"fired.append({source.constant(rule.name)})")
+        name = source.constant(rule.name)
+        source.line(f"if len(fired) >= s.limit: stop_loop(s, {name})")
+        source.line(f"fired.append({name})")
         if network.mode.traced:
             facts = tuple_of(map(name_of, rule.bindings))
             source.line(f"s.interceptor.rule_fired({source.constant(rule)}, {facts})")
