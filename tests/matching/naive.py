@@ -214,7 +214,9 @@ def numbers(facts):
 
 
 def lock_of(rule, facts):
-    return rule.group, tuple(sorted(facts, key=lambda fact: fact.number))
+    """Two facts of one type that swap places are another match."""
+    bound = sorted(zip(rule.bindings, facts, strict=True), key=lambda pair: pair[0].type.name)
+    return rule.group, tuple(fact for _, fact in bound)
 
 
 def is_volatile(rule):
