@@ -1,0 +1,1 @@
+"""Speed beside other engines. `python -m bench` runs it."""

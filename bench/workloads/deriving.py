@@ -1,0 +1,27 @@
+"""What the jobs that derive many facts from many have in common."""
+
+from collections.abc import Callable, Mapping
+
+from bench.contest import CLIPS, US, Contest
+from bench.peers import Clips, Rows
+from engine.ruleset import Ruleset
+
+
+def deriving(
+    facts: Mapping[str, Rows],
+    wanted: str,
+    is_right: Callable[[Rows], bool],
+    *,
+    types: Mapping[str, str],
+    rules: str,
+    clips_rules: list[str],
+) -> Contest:
+    """`types` gives each one's members, all integers. The answer is the facts of the `wanted` type."""
+    declarations = "".join(
+        f"FACT {name}\n" + "".join(f"  {member}: integer\n" for member in members.split())
+        for name, members in types.items()
+    )
+    run = Ruleset.parse(declarations + rules).run
+    peer = Clips(types, clips_rules)
+    engines = {US: lambda given: run(given).facts[wanted], CLIPS: lambda given: peer.derive(given, wanted)}
+    return Contest([facts], engines, lambda _, answer: is_right(answer))
