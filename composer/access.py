@@ -19,7 +19,9 @@ class Can(StrEnum):
     RUN = "composer.run_ruleset"
     CREATE = "composer.add_ruleset"
     EDIT = "composer.change_ruleset"
+    DELETE = "composer.delete_ruleset"
     PUBLISH = "composer.publish_ruleset"
+    WAIVE_APPROVAL = "composer.waive_approval"
     SEE_SENSITIVE = "composer.view_sensitive"
 
 

@@ -1,5 +1,36 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
+
+from composer.views import history, rules, rulesets, text, versions
 
 app_name = "composer"
 
-urlpatterns: list[URLPattern | URLResolver] = []
+of_one_ruleset = [
+    path("", rules.index, name="rules"),
+    path("problems/", rules.problems, name="problems"),
+    path("rules/<int:pk>/act/", rules.act, name="act"),
+    path("undo/<int:pk>/", rules.undo, name="undo"),
+    path("status/", rulesets.status, name="status"),
+    path("settings/", rulesets.settings, name="settings"),
+    path("archive/", rulesets.archive, name="archive"),
+    path("text/", text.edit, name="text"),
+    path("text/problems/", text.problems, name="text-problems"),
+    path("upload/", text.upload, name="upload"),
+    path("download/", text.download, name="download"),
+    path("publish/", versions.publish, name="publish"),
+    path("requests/<int:pk>/", versions.answer, name="answer"),
+    path("compare/", versions.comparison, name="compare"),
+    path("versions/", versions.index, name="versions"),
+    path("versions/<int:number>/", versions.show, name="version"),
+    path("versions/<int:number>/download/", versions.download, name="download-version"),
+    path("versions/<int:number>/live/", versions.make_live, name="make-live"),
+    path("versions/<int:number>/draft/", versions.copy_to_draft, name="copy-to-draft"),
+    path("history/", history.index, name="history"),
+    path("history/<int:pk>/", history.change, name="change"),
+    path("history/<int:pk>/restore/", history.restore, name="restore"),
+]
+
+urlpatterns = [
+    path("", rulesets.index, name="rulesets"),
+    path("new/", rulesets.new, name="new"),
+    path("rulesets/<slug:slug>/", include(of_one_ruleset)),
+]

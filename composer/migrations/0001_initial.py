@@ -105,6 +105,7 @@ class Migration(migrations.Migration):
                 "permissions": [
                     ("run_ruleset", "Can run rules"),
                     ("publish_ruleset", "Can publish, approve, roll back and archive"),
+                    ("waive_approval", "Can stop a ruleset from requiring approval"),
                     ("view_sensitive", "Can see values marked SENSITIVE"),
                 ],
             },

@@ -104,4 +104,6 @@ class OtherDeclaration(Declaration):
 
     @property
     def label(self) -> str:
-        return f"{self.keyword} {self.name}".strip() or "loose text"
+        return f"{self.keyword} {self.name}".strip() or (
+            "a comment" if self.text.lstrip().startswith("#") else "loose text"
+        )

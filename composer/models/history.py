@@ -70,6 +70,10 @@ class PublishRequest(Frozen):
 
 
 class AuditEntry(Frozen):
+    # The subjects whose `before` and `after` are whole texts.
+    DRAFT = "the draft"
+    RULESET = "the ruleset"
+
     class Action(models.TextChoices):
         CREATED = "created"
         ADDED = "added"
@@ -102,3 +106,7 @@ class AuditEntry(Frozen):
 
     def __str__(self) -> str:
         return f"{self.actor} {self.get_action_display().lower()} {self.subject}"
+
+    @property
+    def restorable(self) -> bool:
+        return self.position is not None or (self.subject == self.DRAFT and bool(self.before))

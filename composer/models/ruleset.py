@@ -4,7 +4,9 @@ from django.utils import timezone
 
 
 class Ruleset(models.Model):
-    name = models.CharField(max_length=200)
+    LONGEST_NAME = 200
+
+    name = models.CharField(max_length=LONGEST_NAME)
     slug = models.SlugField(
         max_length=80, unique=True, help_text="Names the ruleset in addresses, so it never changes."
     )
@@ -28,6 +30,7 @@ class Ruleset(models.Model):
         permissions = [
             ("run_ruleset", "Can run rules"),
             ("publish_ruleset", "Can publish, approve, roll back and archive"),
+            ("waive_approval", "Can stop a ruleset from requiring approval"),
             ("view_sensitive", "Can see values marked SENSITIVE"),
         ]
 

@@ -14,6 +14,7 @@ const fieldsOf = (form) =>
 
 function keep(form) {
   const typed = Object.fromEntries(fieldsOf(form).map(({ field, name, property }) => [name, field[property]]));
+  form.dataset.dirty = "";
   try {
     localStorage.setItem(keyOf(form), JSON.stringify(typed));
     delete form.dataset.unkept;
@@ -25,17 +26,15 @@ function keep(form) {
 }
 
 function restore(form) {
+  // The server sent back something newer than what is kept, such as an uploaded file.
+  if ("dirty" in form.dataset) return keep(form);
   const typed = JSON.parse(localStorage.getItem(keyOf(form))) ?? {};
   const changed = fieldsOf(form).filter(({ field, name, property }) => name in typed && typed[name] !== field[property]);
   if (changed.every(({ name }) => name === "revision")) return;
   for (const { field, name, property } of changed) field[property] = typed[name];
   const notice = document.getElementById("restored-notice").content.firstElementChild.cloneNode(true);
-  notice.querySelector("button").addEventListener("click", () => {
-    localStorage.removeItem(keyOf(form));
-    location.replace(location.pathname + location.search);
-  });
   form.prepend(notice);
-  form.dataset.restored = "";
+  form.dataset.restored = form.dataset.dirty = "";
   form.dispatchEvent(new Event("rulewright:restored", { bubbles: true }));
 }
 
@@ -43,8 +42,15 @@ function forgetIfSaved() {
   const saved = document.querySelector(".toast.success:not([data-seen])");
   if (!saved) return;
   saved.dataset.seen = "";
-  localStorage.removeItem(sessionStorage.getItem(SUBMITTED));
+  const key = sessionStorage.getItem(SUBMITTED);
+  localStorage.removeItem(key);
   sessionStorage.removeItem(SUBMITTED);
+  for (const form of document.querySelectorAll("form[data-keep]")) {
+    if (keyOf(form) !== key) continue;
+    delete form.dataset.dirty;
+    delete form.dataset.unkept;
+    form.querySelector("[data-restored-notice]")?.remove();
+  }
 }
 
 for (const type of ["input", "change"]) {
@@ -59,10 +65,17 @@ document.addEventListener(
   "submit",
   ({ target: form }) => {
     sessionStorage.setItem(SUBMITTED, form.dataset.keep ? keyOf(form) : "");
-    delete form.dataset.unkept;
+    if (!form.hasAttribute("hx-post")) delete form.dataset.unkept;
   },
   { capture: true },
 );
+document.addEventListener("click", ({ target }) => {
+  const form = target.closest("[data-discard]")?.closest("form[data-keep]");
+  if (!form) return;
+  localStorage.removeItem(keyOf(form));
+  delete form.dataset.unkept;
+  location.replace(form.dataset.page ?? location.pathname + location.search);
+});
 addEventListener("beforeunload", (event) => {
   if (document.querySelector("form[data-unkept]")) event.preventDefault();
 });

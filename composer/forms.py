@@ -1,0 +1,60 @@
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from composer.models import Ruleset
+from engine.language.words import MAX_RULESET_LENGTH
+
+
+class RulesFileField(forms.FileField):
+    """Cleans to the file's text."""
+
+    widget = forms.FileInput(attrs={"accept": ".rules,.txt"})
+
+    def clean(self, data: Any, initial: Any = None) -> str:
+        upload: UploadedFile | None = super().clean(data, initial)
+        if upload is None:
+            return ""
+        if (upload.size or 0) > MAX_RULESET_LENGTH:
+            raise forms.ValidationError(f"{upload.name} is larger than {MAX_RULESET_LENGTH // 1_000_000} MB.")
+        try:
+            return str(upload.read(), "utf-8-sig")
+        except UnicodeDecodeError:
+            raise forms.ValidationError(f"{upload.name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+class NewRulesetForm(forms.Form):
+    name = forms.CharField(
+        max_length=Ruleset.LONGEST_NAME,
+        required=False,
+        widget=forms.TextInput({"autofocus": True, "autocomplete": "off"}),
+    )
+    description = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}), help_text="Optional.")
+    file = RulesFileField(
+        label="Start from a .rules file", required=False, help_text="Optional. It can give the name too."
+    )
+
+
+class UploadForm(forms.Form):
+    file = RulesFileField(label="A .rules file")
+
+
+class ChangesOnlyForm(forms.ModelForm[Any]):
+    """Knows which fields this person changed, even if a colleague has changed others meanwhile."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
+class SettingsForm(ChangesOnlyForm):
+    class Meta:
+        model = Ruleset
+        fields = ["name", "description", "requires_approval"]
+        widgets = {"description": forms.Textarea({"rows": 3})}

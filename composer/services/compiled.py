@@ -1,0 +1,62 @@
+"""A stored ruleset as the engine sees it. What takes long to make is kept, by the digest of its text."""
+
+from threading import Condition
+
+from cachetools import LRUCache, cached
+
+from composer.models import Ruleset, Source
+from composer.services import rows
+from composer.services.pieces import digest_of
+from engine import ruleset as engine
+from engine.errors import Problem, RulesError
+from engine.language import model
+from engine.language.checker import diagnose
+from engine.language.parser import parse
+
+CACHED_RULES = 50_000
+# A ruleset weighs its rules and this many more, which also bounds the number of small ones.
+LEAST_WEIGHT = 200
+
+
+def draft_model(ruleset: Ruleset) -> model.Ruleset:
+    return parse(rows.text_of(ruleset))
+
+
+def vocabulary(ruleset: Ruleset) -> model.Ruleset:
+    """Every declaration but the rules."""
+    return parse(rows.text_in(ruleset.facts.all(), ruleset.others.all()))
+
+
+def problems(ruleset: Ruleset) -> list[Problem]:
+    return problems_in(rows.text_of(ruleset))
+
+
+def problems_in(text: str) -> list[Problem]:
+    return [problem for _, problem in faults_in(text)]
+
+
+@cached(LRUCache(16), key=digest_of, condition=Condition())
+def faults_in(text: str) -> list[tuple[model.Declaration, Problem]]:
+    """Each problem with the declaration that has it."""
+    try:
+        declarations = parse(text).declarations
+    except RulesError as error:
+        return [(model.Remark(), problem) for problem in error.problems]
+    found = zip(declarations, diagnose(declarations), strict=True)
+    return [(declaration, problem) for declaration, its_problems in found for problem in its_problems]
+
+
+def snapshot(ruleset: Ruleset) -> Source:
+    """The draft as it is now, frozen."""
+    text = rows.text_of(ruleset)
+    return ruleset.sources.get_or_create(digest=digest_of(text), defaults={"text": text})[0]
+
+
+@cached(
+    LRUCache(CACHED_RULES, getsizeof=lambda kept: min(len(kept.program.rules) + LEAST_WEIGHT, CACHED_RULES)),
+    key=lambda source: source.digest,
+    condition=Condition(),
+)
+def ruleset_of(source: Source) -> engine.Ruleset:
+    """The source's text is read only when it is not cached, so it may be deferred."""
+    return engine.Ruleset.parse(source.text)

@@ -1,0 +1,97 @@
+"""Between text and rows: cutting a text into declarations, and the columns that each one gives."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from composer.models import Declaration, FactBinding, OtherDeclaration, Rule
+from composer.services.errors import Refused
+from engine.errors import RulesError
+from engine.language import model
+from engine.language.parser import parse_declaration
+from engine.language.splitting import split
+
+TABLES: tuple[type[Declaration], ...] = (Rule, FactBinding, OtherDeclaration)
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_KEYWORDS: dict[type, str] = {
+    model.Title: "RULESET",
+    model.Limit: "LIMIT",
+    model.Chaining: "CHAINING",
+    model.Namespace: "NAMESPACE",
+    model.Const: "CONST",
+    model.Value: "VALUE",
+    model.Fact: "FACT",
+    model.Rule: "RULE",
+    model.Remark: "",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    text: str
+    blank_lines_before: int
+    node: model.Declaration
+
+    @property
+    def keyword(self) -> str:
+        match self.node:
+            case model.Broken(keyword=keyword):
+                return keyword
+            case model.Function(result=result):
+                return "FUNCTION" if result else "ACTION"
+        return _KEYWORDS[type(self.node)]
+
+    @property
+    def table(self) -> type[Declaration]:
+        return {"RULE": Rule, "FACT": FactBinding}.get(self.keyword, OtherDeclaration)
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """What its row holds. Text that does not parse tells only its name."""
+        node = self.node
+        columns: dict[str, Any] = {"text": self.text, "name": getattr(node, "name", "")}
+        if isinstance(node, model.Rule):
+            return columns | {
+                "priority": node.priority,
+                "enabled": node.enabled,
+                "group": node.group or "",
+            }
+        if isinstance(node, model.Fact):
+            return columns | {
+                "kind": node.kind or "",
+                "instances": node.instances,
+                "selectivity": None if node.selectivity is None else float(node.selectivity),
+            }
+        return columns | ({"keyword": self.keyword} if self.table is OtherDeclaration else {})
+
+    def row(self, **columns: Any) -> Declaration:
+        return self.table(blank_lines_before=self.blank_lines_before, **self.columns, **columns)
+
+    @property
+    def label(self) -> str:
+        return self.row().label
+
+
+def cut(text: str) -> list[Piece]:
+    if _UNSTORABLE.search(text):
+        raise Refused("The text holds a NUL or a broken character. Save it as plain UTF-8 and try again.")
+    try:
+        parts = split(text)
+    except RulesError as error:
+        raise Refused(error.problems[0].message) from None
+    return [Piece(part.text, part.blank_lines_before, parse_declaration(part.text)) for part in parts]
+
+
+def title_in(text: str) -> str:
+    return next((piece.node.text for piece in cut(text) if isinstance(piece.node, model.Title)), "")
+
+
+def joined(parts: Iterable[tuple[str, int]]) -> str:
+    """The text of declarations, each given with the number of blank lines before it."""
+    return "".join("\n" * blank_lines + text + "\n" for text, blank_lines in parts).lstrip("\n")
+
+
+def digest_of(text: str) -> str:
+    return sha256(text.encode()).hexdigest()

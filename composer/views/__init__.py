@@ -1,0 +1,1 @@
+"""The composer's pages, but for the rule editor and the facts explorer."""

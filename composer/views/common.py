@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
+
+from composer.services.errors import Refused
+
+
+@contextmanager
+def refusal_as_toast(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+
+
+def typed(request: HttpRequest, name: str) -> str:
+    """A line that someone typed, less the one character that PostgreSQL cannot store."""
+    values = request.POST if name in request.POST else request.GET
+    return values.get(name, "").replace("\0", "").strip()
+
+
+def posted_number(request: HttpRequest, name: str) -> int:
+    """A number that the page itself put in the form."""
+    try:
+        return int(request.POST[name])
+    except KeyError, ValueError:
+        raise BadRequest(f"{name} must be a number") from None
+
+
+def rules_file(name: str, text: str) -> HttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=f"{name}.rules")
+    return HttpResponse(text, "text/plain; charset=utf-8", headers={"Content-Disposition": disposition})

@@ -1,0 +1,87 @@
+"""The list of rulesets, a new one, and one's settings."""
+
+from copy import copy
+from pathlib import PurePath
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from composer.access import Can, Request, require, ruleset_view, wants_fragment
+from composer.forms import NewRulesetForm, SettingsForm
+from composer.models import Ruleset
+from composer.services import rulesets
+from composer.services.errors import Refused
+from composer.services.pieces import title_in
+from composer.views.common import refusal_as_toast, typed
+
+PER_PAGE = 48
+
+
+def index(request: Request) -> HttpResponse:
+    if not request.user.has_perm(Can.VIEW):
+        return render(request, "composer/no_role.html")
+    search, archived = typed(request, "q"), "archived" in request.GET
+    found = (
+        Ruleset.objects.filter(
+            Q(name__icontains=search) | Q(description__icontains=search), archived=archived
+        )
+        .select_related("live", "publish_request")
+        .annotate(rule_count=Count("rules"))
+        .order_by("name", "pk")
+    )
+    context = {
+        "page": Paginator(found, PER_PAGE).get_page(request.GET.get("page")),
+        "search": search,
+        "archived": archived,
+        "any_archived": Ruleset.objects.filter(archived=True).exists(),
+    }
+    return render(request, "composer/rulesets.html" + ("#found" if wants_fragment(request) else ""), context)
+
+
+def new(request: Request) -> HttpResponse:
+    require(request.user, Can.CREATE)
+    form = NewRulesetForm(request.POST, request.FILES) if request.method == "POST" else NewRulesetForm()
+    if form.is_valid():
+        text, upload = form.cleaned_data["file"], request.FILES.get("file")
+        try:
+            name = form.cleaned_data["name"] or title_in(text) or PurePath(str(upload or "")).stem
+            ruleset = rulesets.create(name, text, request.user, description=form.cleaned_data["description"])
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, f"Created “{ruleset}”.")
+            return redirect(ruleset)
+    return render(request, "composer/new.html", {"form": form})
+
+
+@ruleset_view()
+def status(request: Request, ruleset: Ruleset) -> HttpResponse:
+    return render(request, "composer/ruleset_frame.html#heading", {"ruleset": ruleset})
+
+
+@ruleset_view()
+def settings(request: Request, ruleset: Ruleset) -> HttpResponse:
+    # A copy, because a form writes to its instance even what is then refused.
+    form = SettingsForm(request.POST or None, instance=copy(ruleset))
+    if form.is_valid():
+        try:
+            rulesets.configure(ruleset, request.user, **form.changes)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, "Saved the settings.")
+            return redirect("composer:settings", ruleset.slug)
+    return render(request, "composer/settings.html", {"ruleset": ruleset, "form": form})
+
+
+@require_POST
+@ruleset_view(post=Can.PUBLISH)
+def archive(request: Request, ruleset: Ruleset) -> HttpResponse:
+    with refusal_as_toast(request):
+        rulesets.set_archived(ruleset, request.user, request.POST.get("archived") == "true")
+        messages.success(request, f"“{ruleset}” is {'archived' if ruleset.archived else 'back in use'}.")
+    return redirect("composer:settings", ruleset.slug)

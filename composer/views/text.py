@@ -1,0 +1,63 @@
+"""The whole draft as one text."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from composer.access import Request, draft_changed, ruleset_view, wants_fragment
+from composer.forms import UploadForm
+from composer.models import Ruleset
+from composer.services import compiled, drafts
+from composer.services.comparing import compare
+from composer.services.errors import Conflict, Refused
+from composer.views.common import posted_number, refusal_as_toast, rules_file
+
+
+@ruleset_view()
+def edit(request: Request, ruleset: Ruleset) -> HttpResponse:
+    if request.method != "POST":
+        return _page(request, ruleset, text=drafts.text_of(ruleset))
+    text = request.POST.get("text", "")
+    revision = posted_number(request, "overwrite" if "overwrite" in request.POST else "revision")
+    try:
+        drafts.replace(ruleset, text, request.user, revision)
+    except Conflict as conflict:
+        return _page(request, ruleset, text=text, revision=revision, unsaved=True, conflict=conflict)
+    except Refused as refusal:
+        return _page(request, ruleset, text=text, revision=revision, unsaved=True, refusal=refusal)
+    messages.success(request, "Saved the draft.")
+    return draft_changed(_page(request, ruleset, text=text))
+
+
+@ruleset_view()
+def problems(request: Request, ruleset: Ruleset) -> HttpResponse:
+    return render(request, "composer/problems.html", {"problems": compiled.problems(ruleset)})
+
+
+@require_POST
+@ruleset_view()
+def upload(request: Request, ruleset: Ruleset) -> HttpResponse:
+    """Opens the file in the editor, with what saving it would change."""
+    form = UploadForm(request.POST, request.FILES)
+    with refusal_as_toast(request):
+        if not form.is_valid():
+            raise Refused(form.errors["file"][0])
+        text = form.cleaned_data["file"]
+        changes = compare(drafts.text_of(ruleset), text)
+        return _page(request, ruleset, text=text, unsaved=True, upload=request.FILES["file"], changes=changes)
+    return redirect("composer:text", ruleset.slug)
+
+
+@ruleset_view()
+def download(request: Request, ruleset: Ruleset) -> HttpResponse:
+    return rules_file(ruleset.slug, drafts.text_of(ruleset))
+
+
+def _page(request: Request, ruleset: Ruleset, **context: Any) -> HttpResponse:
+    template = "composer/text.html" + ("#outcome" if wants_fragment(request) else "")
+    return render(
+        request, template, {"ruleset": ruleset, "tab": "text", "revision": ruleset.revision, **context}
+    )

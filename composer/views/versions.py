@@ -1,0 +1,152 @@
+"""Publishing, approving, rolling back and comparing."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from composer.access import Can, Request, require, ruleset_view
+from composer.models import PublishRequest, Ruleset, Version
+from composer.services import compiled, drafts, versions
+from composer.services.comparing import Change, compare
+from composer.services.errors import Refused
+from composer.services.pieces import digest_of
+from composer.views.common import posted_number, refusal_as_toast, rules_file, typed
+
+PER_PAGE = 30
+CHANGES_PER_PAGE = 100
+
+
+@ruleset_view()
+def index(request: Request, ruleset: Ruleset) -> HttpResponse:
+    page = Paginator(ruleset.versions.all(), PER_PAGE).get_page(request.GET.get("page"))
+    context = {"ruleset": ruleset, "page": page, **_choices(ruleset, *_usual_pair(ruleset))}
+    if waiting := PublishRequest.objects.filter(ruleset=ruleset).first():
+        context |= {"waiting": waiting, "changes": _since_live(ruleset, waiting.source.text)}
+    return render(request, "composer/versions.html", context)
+
+
+@ruleset_view()
+def publish(request: Request, ruleset: Ruleset) -> HttpResponse:
+    """An author may ask for approval. Only a publisher may publish without it."""
+    require(request.user, Can.EDIT if ruleset.requires_approval else Can.PUBLISH)
+    note = typed(request, "note")
+    if request.method == "POST":
+        with refusal_as_toast(request):
+            outcome = versions.publish(ruleset, request.user, note, request.POST.get("digest"))
+            done = f"{outcome} is live." if isinstance(outcome, Version) else "It now waits for approval."
+            messages.success(request, done)
+            return redirect("composer:versions", ruleset.slug)
+    text = drafts.text_of(ruleset)
+    context = {
+        "ruleset": ruleset,
+        "tab": "versions",
+        "note": note,
+        "digest": digest_of(text),
+        "problems": compiled.problems_in(text),
+        "changes": _since_live(ruleset, text),
+    }
+    return render(request, "composer/publish.html", context)
+
+
+@require_POST
+@ruleset_view()
+def answer(request: Request, ruleset: Ruleset, pk: int) -> HttpResponse:
+    with refusal_as_toast(request):
+        waiting = PublishRequest.objects.filter(ruleset=ruleset, pk=pk).first()
+        if not waiting:
+            raise Refused(versions.ALREADY_ANSWERED)
+        if waiting.requested_by != request.user:
+            require(request.user, Can.PUBLISH)
+        if "approve" in request.POST:
+            messages.success(request, f"{versions.approve(waiting, request.user)} is live.")
+        else:
+            versions.decline(waiting, request.user, typed(request, "reason"))
+            messages.success(request, "The request is closed. Nothing was published.")
+    return redirect("composer:versions", ruleset.slug)
+
+
+@ruleset_view()
+def show(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
+    context = {"ruleset": ruleset, "tab": "versions", "version": _version(ruleset, number)}
+    return render(request, "composer/version.html", context)
+
+
+@ruleset_view()
+def download(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
+    return rules_file(f"{ruleset.slug}-v{number}", _version(ruleset, number).source.text)
+
+
+@require_POST
+@ruleset_view(post=Can.PUBLISH)
+def make_live(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
+    with refusal_as_toast(request):
+        versions.make_live(_version(ruleset, number), request.user)
+        messages.success(request, f"Version {number} is live. The draft is as it was.")
+    return redirect("composer:versions", ruleset.slug)
+
+
+@require_POST
+@ruleset_view()
+def copy_to_draft(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
+    with refusal_as_toast(request):
+        versions.copy_to_draft(_version(ruleset, number), request.user, posted_number(request, "revision"))
+        messages.success(request, f"The draft is now a copy of version {number}.")
+    return redirect(ruleset)
+
+
+@ruleset_view()
+def comparison(request: Request, ruleset: Ruleset) -> HttpResponse:
+    old, new = _usual_pair(ruleset)
+    old, new = request.GET.get("from", old), request.GET.get("to", new)
+    changes = compare(_text(ruleset, old), _text(ruleset, new))
+    page = Paginator(changes, CHANGES_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"ruleset": ruleset, "tab": "versions", "page": page, **_choices(ruleset, old, new)}
+    return render(request, "composer/compare.html", context)
+
+
+def _version(ruleset: Ruleset, number: int) -> Version:
+    return get_object_or_404(ruleset.versions, number=number)
+
+
+def _text(ruleset: Ruleset, choice: str) -> str:
+    if choice == "nothing":
+        return ""
+    if choice == "draft":
+        return drafts.text_of(ruleset)
+    if choice == "request":
+        return get_object_or_404(PublishRequest, ruleset=ruleset).source.text
+    if not choice.isdecimal() or len(choice) > 9:
+        raise Http404
+    return _version(ruleset, int(choice)).source.text
+
+
+def _since_live(ruleset: Ruleset, text: str) -> list[Change]:
+    return compare(ruleset.live.source.text if ruleset.live else "", text)
+
+
+def _usual_pair(ruleset: Ruleset) -> tuple[str, str]:
+    """What the draft would change, or failing that what the live version changed."""
+    if not ruleset.live:
+        return "nothing", "draft"
+    live = ruleset.live.number
+    return (
+        (str(live), "draft") if ruleset.has_unpublished_changes or live == 1 else (str(live - 1), str(live))
+    )
+
+
+def _choices(ruleset: Ruleset, old: str, new: str) -> dict[str, object]:
+    choices = {"draft": "Draft"}
+    if PublishRequest.objects.filter(ruleset=ruleset).exists():
+        choices["request"] = "Waiting for approval"
+    for key, number in ruleset.versions.values_list("pk", "number"):
+        choices[str(number)] = f"Version {number}" + (" (live)" if key == ruleset.live_id else "")
+    choices["nothing"] = "An empty ruleset"
+    return {
+        "choices": choices,
+        "old": old,
+        "new": new,
+        "old_name": choices.get(old),
+        "new_name": choices.get(new),
+    }
