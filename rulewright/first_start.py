@@ -1,7 +1,25 @@
-"""What a new installation needs: its first administrator."""
+"""What a new installation needs: the examples, and its first administrator."""
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.utils.crypto import salted_hmac
+
+from composer.models import Ruleset
+from composer.services import rulesets, versions
+from composer.services.pieces import title_in
+from rulewright.files import ROOT
+
+
+@transaction.atomic
+def load_examples() -> None:
+    """Only into a database that nobody has used, so that a deleted example stays deleted."""
+    if User.objects.exists() or Ruleset.objects.exists():
+        return
+    installer = User(username="Rulewright")
+    for path in sorted((ROOT / "examples").glob("*/*.rules")):
+        text = path.read_text(encoding="utf-8")
+        example = rulesets.create(title_in(text) or path.stem, text, installer, slug=path.stem)
+        versions.publish(example, installer, "An example that comes with Rulewright.")
 
 
 def setup_token() -> str | None:

@@ -1,0 +1,96 @@
+"""`rulewright serve`: bring the database up to date, then serve on loopback."""
+
+import os
+import socket
+import time
+from contextlib import suppress
+from threading import Thread
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import DatabaseError, connections
+from django.urls import reverse
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from engine.errors import RulewrightError
+
+LOOPBACK = "127.0.0.1"
+THREADS_PER_WORKER = 8
+
+
+def serve(port: int) -> None:
+    _check_free(port)
+    workers = _workers()
+    _prepare_database()
+    greeting = _greeting(port)
+    connections.close_all()
+    server = Granian(
+        "rulewright.wsgi:application",
+        address=LOOPBACK,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=workers,
+        blocking_threads=THREADS_PER_WORKER,
+        respawn_failed_workers=True,
+        workers_kill_timeout=10,
+        log_level=LogLevels.error,
+    )
+    Thread(target=_print_once_listening, args=(greeting, port), daemon=True).start()
+    server.serve()
+
+
+def _print_once_listening(greeting: str, port: int) -> None:
+    while True:
+        with suppress(OSError), socket.create_connection((LOOPBACK, port)):
+            return print(greeting, flush=True)
+        time.sleep(0.05)
+
+
+def _check_free(port: int) -> None:
+    """Granian shares its port with any other Granian, so it would not notice a second server."""
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise RulewrightError(
+            f"Cannot listen on port {port}: {cause}. Choose another with --port."
+        ) from error
+
+
+def _workers() -> int:
+    chosen = os.environ.get("RULEWRIGHT_WORKERS") or str(min(os.process_cpu_count() or 1, 4))
+    if not chosen.isdecimal() or int(chosen) < 1:
+        raise RulewrightError(f"RULEWRIGHT_WORKERS must be a whole number from 1 up, not {chosen!r}.")
+    return int(chosen)
+
+
+def _prepare_database() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rulewright.settings")
+    try:
+        django.setup()
+        call_command("migrate", interactive=False, verbosity=0)
+    except OSError as error:
+        raise RulewrightError(f"Cannot use the data folder: {error}. Set RULEWRIGHT_DATA.") from error
+    except DatabaseError as error:
+        raise RulewrightError(f"Cannot use the database: {error}") from error
+    except (ImproperlyConfigured, ValueError) as error:
+        raise RulewrightError(f"A setting is wrong: {error}") from error
+
+    from rulewright.first_start import load_examples
+
+    load_examples()
+
+
+def _greeting(port: int) -> str:
+    from rulewright.first_start import setup_token
+
+    address = settings.PUBLIC_URL or f"http://{LOOPBACK}:{port}"
+    greeting = f"Rulewright is at {address}/ and keeps its data in {settings.DATA}. Ctrl+C stops it."
+    if token := setup_token():
+        link = address + reverse("setup", args=[token])
+        greeting += f"\n\nCreate the first administrator with this link, which works once:\n\n    {link}\n"
+    return greeting
