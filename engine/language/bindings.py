@@ -73,9 +73,9 @@ class Mentions:
                 return self._forks.append((node, bounds))
             case m.Aggregate():
                 inner = hidden | {node.binding.name}
-                for part, names in ((node.value, inner), (node.binding.parent, hidden), (node.where, inner)):
-                    if part:
-                        self._visit(part, names)
+                for each, names in ((node.value, inner), (node.binding.parent, hidden), (node.where, inner)):
+                    if each:
+                        self._visit(each, names)
                 return None
             case m.Create():
                 parts = *node.arguments, node.parent

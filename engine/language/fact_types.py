@@ -92,7 +92,7 @@ class FactTypeBuilder:
     def _path(self, path: m.Text | None, owner: FactType) -> str | None:
         if path and (fault := path_fault(path.value, owner.kind, self.names.namespaces)):
             raise refuse(path, fault, code="path")
-        return path and path.value
+        return path.value if path else None
 
     def _add(self, node: m.Member | m.Method, owner: FactType, checker: ExpressionChecker) -> None:
         is_class = owner.kind is Kind.CLASS

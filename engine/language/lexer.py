@@ -10,7 +10,8 @@ from engine.language.problems import Refusal, shorten
 # Every character past ASCII may be part of a word; `_check_word` then refuses those that are no letter.
 WORD = r"[^\s\x00-@\[-^`{-\x7f][^\s\x00-/:-@\[-^`{-\x7f]*+"
 TEXT = r'"(?:[^"\\\n]|\\.)*+"'
-_TOKEN = re.compile(
+# Its groups: a word, a symbol, a number, a text, a comment, anything else.
+TOKEN = re.compile(
     rf"({WORD})|([<>!=]=|<>|[-+*/=<>()\[\],;:]|\.(?![0-9]))|([0-9]*\.[0-9]+%?|[0-9]+%?)|({TEXT})|(#.*)|(\S)"
 )
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -64,7 +65,7 @@ class Tokens:
         self.comments: list[re.Match[str]] = []
         self._keys: list[str] = []
         self._found: list[re.Match[str]] = []
-        for found in _TOKEN.finditer(source):
+        for found in TOKEN.finditer(source):
             kind, key = found.lastindex, found[0]
             if kind == 1:
                 if key.isascii():

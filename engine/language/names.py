@@ -65,5 +65,5 @@ class Names:
             self.types.get(each.name) or self.value_type(each) for each in node.parameters
         ]
         return Signature(
-            node.name, tuple(parameters), node.result and self.value_type(node.result), side_effects
+            node.name, tuple(parameters), self.value_type(node.result) if node.result else None, side_effects
         )

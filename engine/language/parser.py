@@ -56,7 +56,8 @@ def _parse_part[T](text: str, read: Callable[[ActionParser], T]) -> T:
     try:
         parser = _parser_of(source)
         node = read(parser)
-        parser.expect(END, "an operator or the end")
+        if parser.key is not END:
+            raise parser.unexpected("an operator or the end")
     except Refusal as refusal:
         raise RulesError([refusal.locate(source, 1)]) from None
     return node

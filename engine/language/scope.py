@@ -16,7 +16,8 @@ def ancestry(fact_type: FactType) -> list[FactType]:
     """The parent first."""
     found = []
     while fact_type.parent:
-        found.append(fact_type := fact_type.parent)
+        fact_type = fact_type.parent
+        found.append(fact_type)
     return found
 
 

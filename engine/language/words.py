@@ -27,5 +27,15 @@ COMPARISONS = (
 # Only a member can have one of these as its name.
 RESERVED = frozenset({"IF", "THEN", "AND", "OR", "NOT", "IN", "FOR", "WHERE", "TRUE", "FALSE", "NULL"})
 
+KEYWORDS = RESERVED.union(
+    DECLARATIONS,
+    AGGREGATES,
+    map(str.upper, VERBS),
+    *map(str.split, COMPARISONS[6:]),
+    ("MOD", "NEW", "ANY", "FIRINGS", "EXPLICIT", "PRIORITY", "NEWEST", "FIRST", "GROUP", "DISABLED"),
+    ("JSON", "XML", "CLASS", "EXTENDS", "AT", "INSTANCES", "SELECTIVITY"),
+    ("DEFAULT", "OPTIONAL", "SENSITIVE", "SIDE", "EFFECTS", "CACHED"),
+)
+
 # How tightly the operators bind.
 OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(1, 9)

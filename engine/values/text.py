@@ -81,7 +81,7 @@ def to_number(text: str) -> Number | None:
 @lru_cache(maxsize=1024)
 def _compiled(pattern: str) -> Callable[[bytes], object] | str:
     """The pattern's search function, or what is wrong with it."""
-    import re2  # type: ignore[import-untyped]
+    import re2
 
     options = re2.Options()
     options.log_errors = False
