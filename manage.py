@@ -2,8 +2,21 @@
 import os
 import sys
 
-from django.core.management import execute_from_command_line
+from rulewright import cli
+
+
+def is_for_rulewright(command: str = "", *arguments: str) -> bool:
+    """Django has a `check` too. Ours is the one that names a file."""
+    return command in ("run", "serve") or (
+        command == "check" and any(each.endswith(".rules") for each in arguments)
+    )
+
 
 if __name__ == "__main__":
+    if is_for_rulewright(*sys.argv[1:]):
+        cli.main()
+
+    from django.core.management import execute_from_command_line
+
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rulewright.settings")
     execute_from_command_line(sys.argv)

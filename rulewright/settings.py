@@ -58,6 +58,7 @@ INSTALLED_APPS = [
     "django.forms",
     "rest_framework",
     "composer",
+    "tracking",
     "rulewright",
 ]
 

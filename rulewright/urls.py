@@ -12,4 +12,5 @@ urlpatterns = [
     path("password/", views.PasswordChange.as_view(), name="password"),
     path("admin/", admin.site.urls),
     path("", include("composer.urls")),
+    path("", include("tracking.urls")),
 ]

@@ -1,0 +1,124 @@
+"""The search for the facts that came closest to matching a rule."""
+
+from heapq import nsmallest
+from typing import Any
+
+from msgspec import Struct
+
+from engine.analysis.checks import is_tie
+from engine.analysis.history import History
+from engine.analysis.scene import Bound, Scene, bindings_of, is_number, ranged_types
+from engine.language.program import Compare, Expression, Logic, Operator, Read, Rule, walk
+from engine.tracing.events import VALUES, Facts
+from engine.translator.probe import Probe
+
+# How many combinations of facts one search may try, and at how many points of the run.
+EFFORT = 60_000
+MOMENTS = 12
+KEPT = 3
+
+
+class Near(Struct, frozen=True):
+    """Some facts after one step: how many tests they fail, and by how much in all."""
+
+    failed: int
+    distance: float
+    facts: Facts
+    step: int
+
+
+class Search:
+    def __init__(self, history: History, probe: Probe, rule: Rule) -> None:
+        self._history, self._probe, self._rule = history, probe, rule
+        self._ranged = ranged_types(rule.tests)
+        # Each test is tried as soon as the last binding that it mentions is filled.
+        self._tests: list[list[Expression]] = [[] for _ in range(len(rule.bindings) + 1)]
+        for test in rule.tests:
+            self._tests[max(bindings_of(test, rule), default=0)].append(test)
+        self.exhaustive = True
+
+    def scene(self, step: int) -> Scene:
+        return Scene(self._history, self._probe, self._history.end_of(step), self._ranged)
+
+    def closest(self) -> list[Near]:
+        """The best few, each at its best moment: the latest, where several are as good."""
+        moments = self._moments()
+        best: dict[Facts, Near] = {}
+        for step in reversed(moments):
+            for near in self._at(step, EFFORT // len(moments)):
+                if near.facts not in best or _rank(near) < _rank(best[near.facts]):
+                    best[near.facts] = near
+        return nsmallest(KEPT, best.values(), key=_rank)
+
+    def _moments(self) -> list[int]:
+        """The input, and the steps that changed something that the rule looks at."""
+        history, rule = self._history, self._rule
+        read = {node.member.name for node in walk(*rule.tests) if isinstance(node, Read)}
+        types = {binding.type for binding in rule.bindings} | self._ranged
+        lives = [history.lives[VALUES], *(life for kind in types for life in history.of_type(kind))]
+        steps = {0}
+        for life in lives:
+            steps.update(entry.step for entry in life.presence)
+            steps.update(write.step for name in read for write in life.writes.get(name, ()))
+        moments = sorted(steps)
+        room = max(2, min(MOMENTS, EFFORT // len(lives)))
+        if len(moments) <= room:
+            return moments
+        self.exhaustive = False
+        return [moments[at * (len(moments) - 1) // (room - 1)] for at in range(room)]
+
+    def _at(self, step: int, effort: int) -> list[Near]:
+        """Fills the bindings one by one, and goes on with as many of the best as the effort allows."""
+        scene = self.scene(step)
+        effort //= max(1, len(self._rule.bindings))
+        start = self._tried(scene, Near(0, 0, (), step), scene.bind(()), self._tests[0])
+        partial = [start] if start else []
+        for binding, tests in zip(self._rule.bindings, self._tests[1:], strict=True):
+            pool = self._history.present([binding.type], scene.position)
+            tries = max(KEPT, effort // (1 + len(scene.memory) // 20 if ranged_types(tests) else 1))
+            width = max(1, tries // max(1, len(pool)))
+            self.exhaustive &= len(partial) <= width and len(pool) <= tries
+            tied = any(map(is_tie, tests))
+            extended = []
+            for near in nsmallest(width, partial, key=_rank):
+                bound = scene.bind(near.facts)
+                for life in pool if tied else pool[:tries]:
+                    bound[binding.number] = scene.snapshot(life)
+                    longer = Near(near.failed, near.distance, (*near.facts, life.number), step)
+                    if tried := self._tried(scene, longer, bound, tests):
+                        extended.append(tried)
+            partial = extended
+        return nsmallest(KEPT, partial, key=_rank)
+
+    def _tried(self, scene: Scene, near: Near, bound: Bound, tests: list[Expression]) -> Near | None:
+        """None where a nested fact is not with its parent, which is no candidate at all."""
+        if not all(scene.value(test, bound) for test in tests if is_tie(test)):
+            return None
+        failing = [test for test in tests if not is_tie(test) and scene.value(test, bound) is not True]
+        distance = sum(_distance(scene, test, bound) for test in failing)
+        return Near(near.failed + len(failing), near.distance + distance, near.facts, near.step)
+
+
+def _rank(near: Near) -> tuple[int, float]:
+    return near.failed, near.distance
+
+
+def _distance(scene: Scene, test: Expression, bound: Bound) -> float:
+    """How far a failed test is from holding: under 1 for near numbers, and 2 for a join of strangers."""
+    if isinstance(test, Logic):
+        gaps = [
+            0 if scene.value(part, bound) is True else _distance(scene, part, bound) for part in test.operands
+        ]
+        return min(gaps) if test.operator == "OR" else sum(gaps) / len(gaps)
+    if not isinstance(test, Compare):
+        return 1
+    if test.operator is Operator.EQUAL and isinstance(test.left, Read) and isinstance(test.right, Read):
+        return 2
+    if scene.history.mask.reveals(test):
+        return 1
+    left: Any = scene.value(test.left, bound)
+    right = scene.value(test.right, bound)
+    edges: list[Any] = list(filter(is_number, right if isinstance(right, tuple) else (right,)))
+    if not is_number(left) or not edges:
+        return 1
+    return min(float(abs(left - edge) / ((abs(left) + abs(edge)) or 1)) for edge in edges)

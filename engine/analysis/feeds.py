@@ -1,0 +1,85 @@
+"""Which rules feed which: what one rule's actions change, another's condition looks at."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from engine.analysis.scene import ranged_types
+from engine.language.program import (
+    Append,
+    Assign,
+    Create,
+    Program,
+    Read,
+    Reassert,
+    Retract,
+    RetractAll,
+    Rule,
+    Update,
+    walk,
+)
+from engine.language.types import FactType
+
+# A type and one of its members or, with "", its facts coming, going and being updated whole.
+type Channel = tuple[FactType, str]
+
+
+def label(channel: Channel) -> str:
+    return ".".join(filter(None, (channel[0].name, channel[1])))
+
+
+class Feeds:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._subtypes: dict[FactType, list[FactType]] = defaultdict(list)
+        for kind in (program.values, *program.types.values()):
+            for base in kind.lineage:
+                self._subtypes[base].append(kind)
+        self._readers: dict[Channel, list[Rule]] = defaultdict(list)
+        self._writers: dict[Channel, list[Rule]] = defaultdict(list)
+        for rule in program.rules:
+            if rule.enabled:
+                for table, channels in ((self._readers, self._read), (self._writers, self._written)):
+                    for channel in set(channels(rule)):
+                        table[channel].append(rule)
+
+    def fed_by(self, rule: Rule) -> dict[Rule, list[str]]:
+        """The rules that this one feeds, each with what it is through."""
+        return self._linked(self._written(rule), self._readers)
+
+    def feeding(self, rule: Rule) -> dict[Rule, list[str]]:
+        return self._linked(self._read(rule), self._writers)
+
+    def _linked(self, channels: Iterator[Channel], table: dict[Channel, list[Rule]]) -> dict[Rule, list[str]]:
+        found: dict[Rule, list[str]] = defaultdict(list)
+        for channel in dict.fromkeys(channels):
+            for other in table.get(channel, ()):
+                found[other].append(label(channel))
+        return dict(found)
+
+    def _of(self, kind: FactType, member: str = "") -> Iterator[Channel]:
+        return ((subtype, member) for subtype in self._subtypes[kind])
+
+    def _read(self, rule: Rule) -> Iterator[Channel]:
+        for kind in (*(binding.type for binding in rule.bindings), *ranged_types(rule.tests)):
+            yield from self._of(kind)
+        for node in walk(*rule.tests):
+            if isinstance(node, Read):
+                yield from self._of(node.variable.type, node.member.name)
+
+    def _written(self, rule: Rule) -> Iterator[Channel]:
+        program = self._program
+        for action in rule.actions:
+            match action:
+                case Assign(target=read) | Append(target=read):
+                    if not (program.explicit_chaining and read.variable.number):
+                        yield from self._of(read.variable.type, read.member.name)
+                case Create():
+                    yield action.type, ""
+                case Update(members=members) if members:
+                    for member in members:
+                        yield from self._of(action.variable.type, member.name)
+                case Update() | Reassert() | Retract():
+                    yield from self._of(action.variable.type)
+                case RetractAll():
+                    for kind in [action.type] if action.type else program.types.values():
+                        yield from self._of(kind)

@@ -1,0 +1,157 @@
+"""Why a value or a fact came to be: the firings and the input values behind it."""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+from itertools import islice
+
+from msgspec import Struct
+
+from engine.analysis.checks import Check, check, is_tie
+from engine.analysis.history import History, Life, Write
+from engine.analysis.scene import Bound, Scene, ranged_types
+from engine.language.program import Append, Assign, Create, Expression, Range, Read, operands
+from engine.tracing.events import Asserted, Assigned, Facts
+from engine.translator.probe import Probe
+
+FIRINGS_SHOWN = 25
+FACTS_FOLLOWED = 20
+WRITES_SHOWN = 50
+
+
+class Source(Struct, frozen=True):
+    """A value, or with no `member` a fact, and the step that made it: 0 for the input."""
+
+    fact: int
+    member: str
+    label: str
+    value: str
+    step: int
+
+
+class Link(Struct, frozen=True):
+    """One firing of the chain: what it made, why it matched, and what it used."""
+
+    step: int
+    rule: str
+    facts: Facts
+    made: list[Source]
+    checks: list[Check]
+    used: list[Source]
+
+
+class Why(Struct, frozen=True):
+    subject: Source
+    # Latest first.
+    chain: list[Link]
+    inputs: list[Source]
+    overwritten: list[Source]
+    # How many earlier writes, and whether earlier firings, were left out.
+    more_overwritten: int
+    cut_short: bool
+
+
+def why(history: History, probe: Probe, fact: int, member: str = "", step: int | None = None) -> Why:
+    """Explains a member as it was after a step, by default the last; or with no member, the fact itself."""
+    life = history.lives[fact]
+    end = history.end_of(history.steps if step is None else step)
+    writes = [write for write in life.writes.get(member, []) if write.position < end]
+    tracer = _Tracer(history, probe)
+    subject = tracer.follow(life, member, writes[-1] if writes else None)
+    chain = list(islice(tracer.links(), FIRINGS_SHOWN))
+    inputs = dict.fromkeys(source for link in chain for source in link.used if not source.step)
+    earlier = [write for write in reversed(writes[:-1]) if write.step or write.value is not None]
+    overwritten = [tracer.source(life, member, write) for write in earlier[:WRITES_SHOWN]]
+    return Why(subject, chain, list(inputs), overwritten, len(earlier) - len(overwritten), bool(tracer.steps))
+
+
+class _Tracer:
+    """Walks back from the latest firing, so that each is explained once for all that later ones needed of it."""
+
+    def __init__(self, history: History, probe: Probe) -> None:
+        self.history, self.probe = history, probe
+        self.steps: list[int] = []
+        self.needed: dict[int, list[tuple[Life, str, Write | None]]] = {}
+
+    def source(self, life: Life, member: str, write: Write | None) -> Source:
+        narrator = self.history.narrator
+        if not member:
+            return Source(life.number, "", narrator.fact(life.number), "", life.born)
+        value = self.history.shown(life, member, write.value if write else None)
+        step = write.step if write else life.born
+        return Source(life.number, member, narrator.member(life.number, member), value, step)
+
+    def follow(self, life: Life, member: str, write: Write | None) -> Source:
+        source = self.source(life, member, write)
+        if source.step:
+            if source.step not in self.needed:
+                heappush(self.steps, -source.step)
+            needed = self.needed.setdefault(source.step, [])
+            if not any(known is life and (name, made) == (member, write) for known, name, made in needed):
+                needed.append((life, member, write))
+        return source
+
+    def links(self) -> Iterator[Link]:
+        while self.steps:
+            yield self._link(-heappop(self.steps))
+
+    def _link(self, step: int) -> Link:
+        history = self.history
+        firing = history.firings[step - 1]
+        rule = history.rules[firing.rule]
+        scene = Scene(
+            history, self.probe, history.start_of(step), ranged_types(rule.tests), published=step - 1
+        )
+        bound = scene.bind(firing.facts)
+        used = [
+            self.follow(life, "", None) for life in map(history.lives.__getitem__, firing.facts) if life.born
+        ]
+        for test in rule.tests:
+            used += self._reads(scene, test, bound)
+        # The list grows as an action turns out to read what an earlier action of the block wrote.
+        for life, member, write in self.needed[step]:
+            position = write.position if write else life.presence[0].position
+            values = list(self._computed(step, life, member, position))
+            acting = Scene(history, self.probe, position, ranged_types(values))
+            for value in values:
+                used += self._reads(acting, value, acting.bind(firing.facts))
+        made = [self.source(*entry) for entry in self.needed[step]]
+        checks = [check(scene, test, bound) for test in rule.tests if not is_tie(test)]
+        return Link(
+            step,
+            rule.name,
+            firing.facts,
+            made,
+            checks,
+            [one for one in dict.fromkeys(used) if one not in made],
+        )
+
+    def _computed(self, step: int, life: Life, member: str, position: int) -> Iterator[Expression]:
+        """The expressions of the action that caused the event at the position."""
+        history = self.history
+        actions = history.rules[history.firings[step - 1].rule].actions
+        block = history.events[history.start_of(step) : position + 1]
+        if isinstance(block[-1], Assigned):
+            assignments = [action for action in actions if isinstance(action, Assign | Append)]
+            action = assignments[sum(isinstance(event, Assigned) for event in block) - 1]
+            yield from (action.target, action.value) if isinstance(action, Append) else (action.value,)
+        elif position == life.presence[0].position:
+            creations = [
+                action for action in actions if isinstance(action, Create) and action.type is life.type
+            ]
+            born = [history.lives[event.fact] for event in block if isinstance(event, Asserted)]
+            place = len({other.number for other in born if other.type is life.type and other.born == step})
+            for creation in creations[place - 1 : place]:
+                yield from (value for target, value in creation.members if member in ("", target.name))
+
+    def _reads(self, scene: Scene, node: Expression, bound: Bound) -> Iterator[Source]:
+        if isinstance(node, Read):
+            life = self.history.lives[bound[node.variable.number].number]
+            yield self.follow(life, node.member.name, scene.write(life, node.member.name))
+        elif isinstance(node, Range):
+            for inner in islice(scene.selected(node, bound), FACTS_FOLLOWED):
+                yield self.follow(self.history.lives[inner[node.variable.number].number], "", None)
+                for operand in operands(node):
+                    yield from self._reads(scene, operand, inner)
+        else:
+            for operand in operands(node):
+                yield from self._reads(scene, operand, bound)

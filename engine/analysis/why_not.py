@@ -1,0 +1,257 @@
+"""Why a rule did not fire."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+
+from msgspec import Struct
+
+from engine.analysis.candidates import Near, Search
+from engine.analysis.checks import Check, check, is_tie
+from engine.analysis.history import History
+from engine.language.program import Append, Assign, Create, Read, Rule, walk
+from engine.language.types import FactType
+from engine.tracing.events import VALUES, Dropped, Facts, Fired, Queued
+from engine.tracing.phrases import counted
+from engine.translator.probe import Probe
+
+MATCHES_NAMED = 3
+MARKS = {True: "✓", False: "✗", None: "?"}
+
+
+class Cause(StrEnum):
+    FIRED = "fired"
+    DISABLED = "disabled"
+    NO_FACT = "no-fact"
+    NEVER_TOGETHER = "never-together"
+    REMOVED = "removed"
+    GROUP = "group"
+    WAITING = "waiting"
+    UNPUBLISHED = "unpublished"
+    MISSING_VALUE = "missing-value"
+    TEST_FAILED = "test-failed"
+    UNSEEN = "unseen"
+
+
+class Reason(Struct, frozen=True):
+    """`step` is the firing to look at. `suppliers` are unfired rules that could have supplied what was lacking."""
+
+    cause: Cause
+    sentence: str
+    step: int | None = None
+    suppliers: list[str] = []
+
+
+class Candidate(Struct, frozen=True):
+    facts: Facts
+    label: str
+    step: int
+    checks: list[Check]
+
+
+class WhyNot(Struct, frozen=True):
+    rule: str
+    reasons: list[Reason]
+    candidates: list[Candidate] = []
+    # Where the answer rests on less than the whole run.
+    caveat: str = ""
+
+    def lines(self) -> Iterator[str]:
+        yield f'Rule "{self.rule}"' + ("" if self.reasons[0].cause is Cause.FIRED else " did not fire.")
+        for reason in self.reasons:
+            yield f"  {reason.sentence}"
+            for supplier in reason.suppliers:
+                yield f'    "{supplier}" could have changed that, but did not fire either.'
+        for candidate in self.candidates:
+            yield f"  {candidate.label}:"
+            yield from _check_lines(candidate.checks, "    ")
+        if self.caveat:
+            yield f"  {self.caveat}"
+
+
+def _check_lines(checks: list[Check], indent: str) -> Iterator[str]:
+    for one in checks:
+        yield f"{indent}{MARKS[one.result]} {one.test}{one.working and ': '}{one.working}"
+        yield from _check_lines(one.parts, indent + "  ")
+
+
+def why_not(history: History, probe: Probe, name: str, failed: bool = False) -> WhyNot:
+    """Needs a trace of the level AGENDA. `failed` tells that an error ended the run."""
+    ending = "the run failed" if failed else "a Halt ended the run"
+    if not history.complete:
+        ending = "the trace ends"
+    return _Inquiry(history, probe, history.rules[name], ending).answer()
+
+
+class _Inquiry:
+    def __init__(self, history: History, probe: Probe, rule: Rule, ending: str) -> None:
+        self.history, self.rule, self.ending = history, rule, ending
+        self.narrator = history.narrator
+        self.search = Search(history, probe, rule)
+        self.fired = {firing.rule for firing in history.firings}
+
+    def answer(self) -> WhyNot:
+        reasons = self._plain_reasons() or list(self._agenda_reasons())
+        candidates: list[Candidate] = []
+        if not reasons:
+            closest = self.search.closest()
+            candidates = [self._candidate(near) for near in closest]
+            reasons = self._reasons_of(closest[0], candidates[0]) if closest else [self._never_together()]
+        caveat = ""
+        if not self.history.complete:
+            caveat = f"This covers the first {counted(self.history.steps, 'firing')} of a longer run."
+        elif not self.search.exhaustive:
+            caveat = "There were too many combinations of facts to try them all, so a closer one may exist."
+        return WhyNot(self.rule.name, reasons, candidates, caveat)
+
+    def _plain_reasons(self) -> list[Reason]:
+        history, rule = self.history, self.rule
+        if steps := [firing.step for firing in history.firings if firing.rule == rule.name]:
+            sentence = f"It did fire, {counted(len(steps), 'time')}, first as {history.firing(steps[0])}."
+            return [Reason(Cause.FIRED, sentence, steps[0])]
+        if not rule.enabled:
+            return [Reason(Cause.DISABLED, "It is disabled.")]
+        absent = dict.fromkeys(binding.type for binding in rule.bindings if not history.of_type(binding.type))
+        return [
+            Reason(Cause.NO_FACT, f"There was no {kind.name} in working memory.", None, self._creators(kind))
+            for kind in absent
+        ]
+
+    def _agenda_reasons(self) -> Iterator[Reason]:
+        """A match that is waiting at the end has no step of removal."""
+        removed_at: dict[Facts, int | None] = {}
+        step = 0
+        for event in self.history.events:
+            if type(event) is Fired:
+                step = event.step
+            elif (type(event) is Queued or type(event) is Dropped) and event.rule == self.rule.name:
+                removed_at[event.facts] = step if type(event) is Dropped else None
+        for facts, removal in list(removed_at.items())[:MATCHES_NAMED]:
+            matched = f"It was on the agenda{self._for(facts)}"
+            if winner := self._group_winner(facts):
+                yield winner
+            elif removal is None:
+                sentence = f"{matched}, but {self.ending} before its turn."
+                yield Reason(Cause.WAITING, sentence, self.history.steps)
+            else:
+                remover = self.history.firing(removal) if removal else "a later input fact"
+                sentence = f"{matched}, but {remover}, removed it{self._removal(facts, removal)}."
+                yield Reason(Cause.REMOVED, sentence, removal)
+
+    def _removal(self, facts: Facts, step: int) -> str:
+        scene = self.search.scene(step)
+        for number in facts:
+            if not self.history.lives[number].present_before(scene.position):
+                return f" by retracting {self.narrator.fact(number)}"
+        checks = self._candidate(Near(0, 0, facts, step)).checks
+        failed = next((one for one in checks if not one.result), None)
+        return f": after that, {_failure(failed)}" if failed else ""
+
+    def _group_winner(self, facts: Facts) -> Reason | None:
+        group = self.rule.group
+        for firing in self.history.firings if group else ():
+            if self.history.rules[firing.rule].group == group and sorted(firing.facts) == sorted(facts):
+                sentence = (
+                    f'It matched{self._for(facts)}, but only one rule of the group "{group}" fires for the same '
+                    f"facts, and that was {self.history.firing(firing.step)}."
+                )
+                return Reason(Cause.GROUP, sentence, firing.step)
+        return None
+
+    def _candidate(self, near: Near) -> Candidate:
+        scene = self.search.scene(near.step)
+        bound = scene.bind(near.facts)
+        checks = [check(scene, test, bound) for test in self.rule.tests if not is_tie(test)]
+        moment = f"after firing {near.step}" if near.step else "as given"
+        return Candidate(
+            near.facts, f"{self.narrator.facts(near.facts) or 'The values'}, {moment}", near.step, checks
+        )
+
+    def _reasons_of(self, near: Near, candidate: Candidate) -> list[Reason]:
+        if not near.failed:
+            winner = self._group_winner(near.facts)
+            return [winner] if winner else list(self._unpublished(near)) or [self._unseen(near)]
+        missing = dict.fromkeys(member for one in candidate.checks for member in one.missing)
+        reasons = [
+            Reason(
+                Cause.MISSING_VALUE,
+                f"{self.narrator.member(fact, member)} had no value.",
+                None,
+                self._writers({(self.history.lives[fact].type, member)}),
+            )
+            for fact, member in missing
+        ]
+        written = (test for test in self.rule.tests if not is_tie(test))
+        for test, one in zip(written, candidate.checks, strict=True):
+            if not one.result and not one.missing:
+                read = {
+                    (node.variable.type, node.member.name) for node in walk(test) if isinstance(node, Read)
+                }
+                reasons.append(Reason(Cause.TEST_FAILED, f"{_failure(one)}.", None, self._writers(read)))
+        return reasons
+
+    def _unpublished(self, near: Near) -> Iterator[Reason]:
+        history = self.history
+        reads = dict.fromkeys(node for node in walk(*self.rule.tests) if isinstance(node, Read))
+        for read in reads if history.program.explicit_chaining else ():
+            number, name = read.variable.number, read.member.name
+            if number == VALUES:
+                continue
+            bound = number <= len(near.facts)
+            lives = [history.lives[near.facts[number - 1]]] if bound else history.of_type(read.variable.type)
+            for life in lives:
+                write = life.write_before(name, history.end_of(near.step))
+                if write and write.step > life.last_published(name, near.step):
+                    sentence = (
+                        f"{self.narrator.member(life.number, name)} was set to "
+                        f"{history.shown(life, name, write.value)} by {history.firing(write.step)}, but not "
+                        f"published, so this rule never saw it. Add Update({life.type.name}.{name}) to that rule."
+                    )
+                    yield Reason(Cause.UNPUBLISHED, sentence, write.step)
+                    break
+
+    def _unseen(self, near: Near) -> Reason:
+        held = f"Its condition held{self._for(near.facts)}"
+        if near.step == self.history.steps:
+            return Reason(Cause.WAITING, f"{held}, but {self.ending} before its turn.", near.step)
+        return Reason(Cause.UNSEEN, f"{held}, but nothing published the change that made it hold.", near.step)
+
+    def _never_together(self) -> Reason:
+        names = " and ".join(binding.type.name for binding in self.rule.bindings)
+        sentence = f"It needs {names} in working memory at once, nested facts with their own parent, and they never were."
+        return Reason(Cause.NEVER_TOGETHER, sentence)
+
+    def _for(self, facts: Facts) -> str:
+        return f" for {self.narrator.facts(facts)}" if facts else ""
+
+    def _unfired(self) -> Iterator[Rule]:
+        return (
+            rule
+            for rule in self.history.program.rules
+            if rule.name not in self.fired and rule is not self.rule
+        )
+
+    def _creators(self, kind: FactType) -> list[str]:
+        return [
+            rule.name
+            for rule in self._unfired()
+            if any(isinstance(action, Create) and kind in action.type.lineage for action in rule.actions)
+        ][:MATCHES_NAMED]
+
+    def _writers(self, members: set[tuple[FactType, str]]) -> list[str]:
+        def writes(target: Read) -> bool:
+            owner = target.variable.type
+            return any(
+                name == target.member.name and (kind in owner.lineage or owner in kind.lineage)
+                for kind, name in members
+            )
+
+        return [
+            rule.name
+            for rule in self._unfired()
+            if any(isinstance(action, Assign | Append) and writes(action.target) for action in rule.actions)
+        ][:MATCHES_NAMED]
+
+
+def _failure(failed: Check) -> str:
+    working = failed.working or "; ".join(part.working for part in failed.parts if part.working)
+    return f"{failed.test} did not hold{working and ': '}{working}"

@@ -1,0 +1,1 @@
+"""What a run did, as data: recording it, wording it, masking it and replaying it."""

@@ -1,0 +1,232 @@
+"""Which values are SENSITIVE, by declaration or because rules copy them, derive them or join on them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import permutations
+from typing import Any
+
+from msgspec.structs import replace
+
+from engine.language.program import (
+    Ancestor,
+    Append,
+    Assign,
+    Compare,
+    Constant,
+    Create,
+    Expression,
+    HostCall,
+    Operator,
+    Perform,
+    Program,
+    Range,
+    Read,
+    Rule,
+    Variable,
+    computed_by,
+    operands,
+    walk,
+)
+from engine.language.types import FactType, Kind, Member
+from engine.tracing.events import VALUES, Asserted, Assigned, Called, Event, Given, Returned, Tested, Updated
+from engine.tracing.phrases import MASKED, describe
+
+# A type's name, or "" for the VALUEs, and a member's name.
+type Place = tuple[str, str]
+
+
+def expressions_of(rule: Rule) -> list[Expression]:
+    return [*rule.tests, *(value for action in rule.actions for value in computed_by(action))]
+
+
+class Mask:
+    """Hides sensitive values. `Mask()` hides nothing, and is false.
+
+    `also` names members to treat as SENSITIVE although this program does not say so.
+    """
+
+    def __init__(self, program: Program | None = None, also: Iterable[Place] = ()) -> None:
+        self._places: set[Place] = set()
+        self._arguments: set[tuple[str, int]] = set()
+        self._functions: set[str] = set()
+        self._tests: dict[tuple[str, str], Expression] = {}
+        self._rules: set[str] = set()
+        self._types = {"": program.values, **program.types} if program else {}
+        self._concrete: dict[FactType, list[str]] = {}
+        for name, fact_type in self._types.items():
+            for base in fact_type.lineage:
+                self._concrete.setdefault(base, []).append(name)
+            self._places |= {(name, member.name) for member in fact_type.members.values() if member.sensitive}
+        for name, member in also:
+            if name in self._types and member in self._types[name].members:
+                self._add(self._types[name], member)
+        if program and self._places:
+            self._spread(program)
+        self._names = {member for _, member in self._places}
+
+    def __bool__(self) -> bool:
+        return bool(self._places)
+
+    def covers(self, type_name: str | None, member: str) -> bool:
+        """With the type unknown, as after the omitted middle of a trace, any member of that name is covered."""
+        return member in self._names if type_name is None else (type_name, member) in self._places
+
+    def covered(self) -> Iterator[tuple[FactType, Member]]:
+        return ((self._types[name], self._types[name].members[member]) for name, member in self._places)
+
+    def covers_argument(self, name: str, position: int) -> bool:
+        return (name, position) in self._arguments
+
+    def covers_rule(self, name: str) -> bool:
+        """Whether the rule handles a sensitive value, so that its error could quote one."""
+        return name in self._rules
+
+    def reveals(self, node: Expression) -> bool:
+        """Whether the expression's value is, or is computed from, a sensitive one."""
+        match node:
+            case Read():
+                return self._holds(node.variable.type, node.member.name)
+            case Range():
+                return node.value is not None and self.reveals(node.value)
+            case HostCall():
+                return any(map(self._hands_over, operands(node)))
+            case _:
+                return any(map(self.reveals, operands(node)))
+
+    def operand(self, test: Expression, side: Expression, value: object) -> object:
+        """One side of a test. The side across from a sensitive one would give it away too."""
+        return value if isinstance(side, Constant) or not self.reveals(test) else hidden(value)
+
+    def member(self, type_name: str | None, name: str, value: object) -> object:
+        return hidden(value) if self.covers(type_name, name) else value
+
+    def event(self, event: Event, fact_types: Mapping[int, str]) -> Event:
+        if not self:
+            return event
+        match event:
+            case Asserted() | Updated() | Given():
+                kind = "" if isinstance(event, Given) else fact_types.get(event.fact)
+                members = {name: self.member(kind, name, value) for name, value in event.members.items()}
+                return replace(event, members=members)
+            case Assigned():
+                kind = "" if event.fact == VALUES else fact_types.get(event.fact)
+                if self.covers(kind, event.member):
+                    return replace(event, old=hidden(event.old), new=hidden(event.new))
+            case Tested() if test := self._tests.get((event.rule, event.test)):
+                left, right = (test.left, test.right) if isinstance(test, Compare) else (test, test)
+                return replace(
+                    event,
+                    left=self.operand(test, left, event.left),
+                    right=self.operand(test, right, event.right),
+                )
+            case Called():
+                return replace(event, arguments=self._call(event.action, event.arguments))
+            case Returned() if event.function in self._functions:
+                return replace(
+                    event, arguments=self._call(event.function, event.arguments), result=hidden(event.result)
+                )
+        return event
+
+    def _call(self, name: str, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(
+            hidden(value) if self.covers_argument(name, at) else value for at, value in enumerate(arguments)
+        )
+
+    def _holds(self, fact_type: FactType, member: str) -> bool:
+        return any((name, member) in self._places for name in self._concrete.get(fact_type, ()))
+
+    def _add(self, fact_type: FactType, member: str) -> None:
+        self._places.update((name, member) for name in self._concrete.get(fact_type, ()))
+
+    def _hands_over(self, argument: Expression) -> bool:
+        """A whole fact hands the host its members and those of the facts nested in it."""
+        if not isinstance(argument, Variable | Ancestor):
+            return self.reveals(argument)
+        return any(
+            argument.type in holder.lineage or holder in argument.type.lineage
+            for name, _ in self._places
+            for holder in _holders(self._types[name])
+        )
+
+    def _spread(self, program: Program) -> None:
+        flows = [flow for rule in program.rules for flow in _flows(rule)]
+        known = 0
+        while known < len(self._places):
+            known = len(self._places)
+            for fact_type, member, source in flows:
+                if self.reveals(source):
+                    self._add(fact_type, member)
+            self._add_aliases()
+        for rule in program.rules:
+            self._note_uses(rule)
+
+    def _add_aliases(self) -> None:
+        """Two members can be bound to the same key or element."""
+        for name, member_name in list(self._places):
+            source = self._types[name]
+            for other_name, other in self._types.items():
+                related = bool(set(_holders(source)) & set(_holders(other)))
+                if related or source.kind is other.kind is Kind.XML:
+                    secret = source.members[member_name]
+                    self._places.update(
+                        (other_name, member.name)
+                        for member in other.members.values()
+                        if _overlaps(member, secret, related)
+                    )
+
+    def _note_uses(self, rule: Rule) -> None:
+        nodes = list(walk(*expressions_of(rule)))
+        calls = [node for node in (*nodes, *rule.actions) if isinstance(node, HostCall | Perform)]
+        for call in calls:
+            name = call.signature.name
+            self._arguments.update(
+                (name, at) for at, value in enumerate(call.arguments) if self.reveals(value)
+            )
+            if any(map(self._hands_over, (*call.arguments, *([call.target] if call.target else ())))):
+                self._functions.add(name)
+                self._rules.add(rule.name)
+        for node in filter(self.reveals, nodes):
+            self._tests[rule.name, describe(node)] = node
+            self._rules.add(rule.name)
+        if any(self.reveals(action.target) for action in rule.actions if isinstance(action, Assign | Append)):
+            self._rules.add(rule.name)
+
+
+def hidden(value: object) -> object:
+    """That a value is missing is no secret, and is often the explanation."""
+    return None if value is None else MASKED
+
+
+def _holders(fact_type: FactType | None) -> Iterator[FactType]:
+    """The type and those that it is nested in."""
+    while fact_type:
+        yield fact_type
+        fact_type = fact_type.parent
+
+
+def _steps(member: Member) -> list[str]:
+    return re.findall(r"\w[\w-]*", (member.path or member.name).casefold())
+
+
+def _overlaps(member: Member, secret: Member, related: bool) -> bool:
+    """Whether the member's path names the secret's last step, or stops at something that holds it."""
+    steps, secret_steps = _steps(member), _steps(secret)
+    last = [step for step in secret_steps if step != "text"][-1:] or secret_steps[-1:]
+    return bool(set(last) & set(steps)) or (related and steps == secret_steps[: len(steps)])
+
+
+def _flows(rule: Rule) -> Iterator[tuple[FactType, str, Expression]]:
+    """Each member whose value the rule ties to an expression."""
+    for action in rule.actions:
+        match action:
+            case Assign() | Append():
+                yield action.target.variable.type, action.target.member.name, action.value
+            case Create():
+                yield from ((action.type, member.name, value) for member, value in action.members)
+            case Perform(target=Variable(type=owner)):
+                yield from ((owner, name, value) for name in owner.members for value in action.arguments)
+    for node in walk(*expressions_of(rule)):
+        if isinstance(node, Compare) and node.operator in (Operator.EQUAL, Operator.IN, Operator.CONTAINS):
+            for one, other in permutations((node.left, node.right)):
+                if isinstance(one, Read):
+                    yield one.variable.type, one.member.name, other

@@ -1,0 +1,108 @@
+"""The one place that words an event, for the terminal and for pages."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from engine.tracing.events import (
+    VALUES,
+    Asserted,
+    Assigned,
+    Called,
+    Dropped,
+    Event,
+    Facts,
+    Fired,
+    Given,
+    Omitted,
+    Queued,
+    Retracted,
+    Returned,
+    Tested,
+    Trace,
+    Updated,
+)
+from engine.tracing.phrases import counted, show
+
+VERDICTS = {True: "true", False: "false", None: "unknown"}
+
+
+class Narrator:
+    def __init__(self, fact_types: Mapping[int, str]) -> None:
+        self.fact_types = fact_types
+
+    def fact(self, number: int) -> str:
+        return f"{self.fact_types.get(number, 'fact')} #{number}"
+
+    def facts(self, numbers: Facts) -> str:
+        return ", ".join(map(self.fact, numbers))
+
+    def member(self, fact: int, name: str) -> str:
+        return name if fact == VALUES else f"{name} of {self.fact(fact)}"
+
+    def match(self, rule: str, facts: Facts) -> str:
+        return f'"{rule}" for {self.facts(facts)}' if facts else f'"{rule}"'
+
+    def value(self, value: object) -> str:
+        if not isinstance(value, dict):
+            return show(value)
+        return self.fact(value["fact"]) if isinstance(value["fact"], int) else str(value["fact"])
+
+    def call(self, name: str, arguments: Iterable[object]) -> str:
+        return f"{name}({', '.join(map(self.value, arguments))})"
+
+    def sentence(self, event: Event) -> str:
+        match event:
+            case Given():
+                return f"Given {_listed(event.members)}"
+            case Asserted():
+                inside = f" in {self.fact(event.parent)}" if event.parent else ""
+                members = _listed(event.members)
+                return f"Asserted {self.fact(event.fact)}{inside}{members and ': '}{members}"
+            case Updated():
+                members = f"{', '.join(event.published)} of " if event.published else ""
+                return f"Updated {members}{self.fact(event.fact)}"
+            case Retracted():
+                return f"Retracted {self.fact(event.fact)}"
+            case Tested():
+                return self._tested(event)
+            case Queued():
+                return f"Added to the agenda: {self.match(event.rule, event.facts)}"
+            case Dropped():
+                return f"Removed from the agenda unfired: {self.match(event.rule, event.facts)}"
+            case Fired():
+                return f"Fired {self.match(event.rule, event.facts)}"
+            case Assigned():
+                member = self.member(event.fact, event.member)
+                return f"Set {member} to {show(event.new)} (was {show(event.old)})"
+            case Called():
+                return f"Called {self.call(event.action, event.arguments)}"
+            case Returned():
+                return f"{self.call(event.function, event.arguments)} returned {show(event.result)}"
+            case Omitted():
+                if event.count is None:
+                    return "The rest is left out: a replay goes no further than this"
+                return f"{counted(event.count, 'event')} left out: a long trace keeps its start and its end"
+
+    def _tested(self, event: Tested) -> str:
+        verdict = VERDICTS[event.result]
+        if event.compares:
+            verdict += f" ({self.value(event.left)} against {self.value(event.right)})"
+        elif not isinstance(event.left, bool):
+            verdict += f" ({self.value(event.left)})"
+        return f"Tested {self.match(event.rule, event.facts)}: {event.test} is {verdict}"
+
+
+def _listed(members: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {show(value)}" for name, value in members.items())
+
+
+def narrate(trace: Trace) -> Iterator[str]:
+    """The trace as lines, with what each firing caused indented under it."""
+    narrator = Narrator(trace.fact_types())
+    indent = ""
+    for event in trace.events:
+        if isinstance(event, Fired):
+            number = f"{event.step}. "
+            indent = " " * len(number)
+            yield number + narrator.sentence(event)
+        else:
+            yield indent + narrator.sentence(event)

@@ -1,0 +1,32 @@
+"""Recordings and traces as bytes: JSON by position, with exact numbers, compressed."""
+
+from compression import zstd
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from engine.tracing.events import Trace
+from engine.tracing.recording import Recording
+
+_encode = msgspec.json.Encoder(decimal_format="number").encode
+_recordings = msgspec.json.Decoder(Recording, float_hook=Decimal)
+_results = msgspec.json.Decoder(dict[str, Any] | None, float_hook=Decimal)
+_traces = msgspec.json.Decoder(Trace, float_hook=Decimal)
+
+
+def pack(value: Recording | Trace) -> bytes:
+    return zstd.compress(_encode(value), level=1)
+
+
+def unpack_recording(packed: bytes | memoryview) -> Recording:
+    return _recordings.decode(zstd.decompress(packed))
+
+
+def unpack_result(recording: Recording) -> dict[str, Any] | None:
+    result: dict[str, Any] | None = _results.decode(recording.result)
+    return result
+
+
+def unpack_trace(packed: bytes | memoryview) -> Trace:
+    return _traces.decode(zstd.decompress(packed))

@@ -1,0 +1,150 @@
+"""The interceptor that turns a run into a trace."""
+
+from collections import Counter, deque
+from collections.abc import Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import cast
+
+from engine.executor.interceptor import Activity, FactView, Interceptor
+from engine.language.program import Compare, Expression, Operator, Program, Rule
+from engine.language.types import FactType, Signature
+from engine.tracing.answers import Answers, fingerprint
+from engine.tracing.events import (
+    FORMAT,
+    VALUES,
+    Asserted,
+    Assigned,
+    Called,
+    Dropped,
+    Event,
+    FactReference,
+    Facts,
+    Fired,
+    Given,
+    Level,
+    Omitted,
+    Queued,
+    Retracted,
+    Returned,
+    Tested,
+    Trace,
+    Updated,
+)
+from engine.tracing.phrases import describe
+
+EVENT_LIMIT = 100_000
+
+_PLAIN = (str, int, Decimal, date, tuple, type(None))
+
+
+def _numbers(facts: Sequence[FactView]) -> Facts:
+    return tuple([fact.number for fact in facts])
+
+
+def _kept(value: object) -> object:
+    if isinstance(value, _PLAIN):
+        return value
+    if isinstance(value, list | set | frozenset):
+        return tuple(value)
+    return FactReference(fact=cast(FactView, value).number)
+
+
+class Recorder(Interceptor):
+    """Records one run. Past `limit` events it keeps the first half and the latest half.
+
+    Whatever the level and the limit, it counts the firings and keeps what host functions returned.
+    """
+
+    def __init__(self, program: Program, level: Level = Level.EVERYTHING, limit: int = EVENT_LIMIT) -> None:
+        self.watches_matching = level >= Level.AGENDA
+        self.answers: Answers = {}
+        self.firings: Counter[str] = Counter()
+        # Firings for facts that the same rule had fired for already.
+        self.refirings: Counter[str] = Counter()
+        # How many events of the FIRINGS level there were, function results apart: where a failed run stopped.
+        self.progress = 0
+        self._program = program
+        self._level = level
+        self._step = 0
+        self._fired: set[tuple[str, Facts]] = set()
+        self._head: list[Event] = []
+        self._room = limit - limit // 2
+        self._tail: deque[Event] = deque(maxlen=limit // 2)
+        self._count = 0
+
+    def trace(self) -> Trace:
+        omitted = self._count - len(self._head) - len(self._tail)
+        middle = [Omitted(omitted)] if omitted else []
+        events = [*self._head, *middle, *self._tail]
+        return Trace(FORMAT, self._level, events, len(self._head) if omitted else None)
+
+    def _add(self, event: Event) -> None:
+        if self._level:
+            self._count += 1
+            (self._head if self._count <= self._room else self._tail).append(event)
+
+    def _advance(self, event: Event) -> None:
+        self.progress += 1
+        self._add(event)
+
+    def values_given(self, values: Mapping[str, object]) -> None:
+        if values:
+            self._advance(Given(dict(values)))
+
+    def fact_activity(self, activity: Activity, fact: FactView, members: Sequence[str]) -> None:
+        if not self._level:
+            self.progress += 1
+        elif activity == "assert":
+            parent = fact.parent.number if fact.parent else None
+            self._advance(Asserted(fact.number, fact.type_name, parent, fact.members()))
+        elif activity == "update":
+            self._advance(Updated(fact.number, tuple(members), fact.members()))
+        else:
+            self._advance(Retracted(fact.number))
+
+    def condition_evaluated(
+        self,
+        rule: Rule,
+        test: Expression,
+        facts: Sequence[FactView],
+        left: object,
+        right: object,
+        result: bool | None,
+    ) -> None:
+        if self._level is not Level.EVERYTHING:
+            return
+        compares = type(test) is Compare and test.operator is not Operator.IS_NULL
+        self._add(
+            Tested(rule.name, describe(test), _numbers(facts), _kept(left), _kept(right), result, compares)
+        )
+
+    def agenda_changed(self, added: bool, rule: Rule, facts: Sequence[FactView]) -> None:
+        self._add((Queued if added else Dropped)(rule.name, _numbers(facts)))
+
+    def rule_fired(self, rule: Rule, facts: Sequence[FactView]) -> None:
+        match = rule.name, _numbers(facts)
+        self._step += 1
+        self._advance(Fired(*match, self._step))
+        self.firings[rule.name] += 1
+        if match in self._fired:
+            self.refirings[rule.name] += 1
+        self._fired.add(match)
+
+    def assigned(self, fact: FactView | None, member: str, old: object, new: object) -> None:
+        self._advance(Assigned(fact.number if fact else VALUES, member, old, new))
+
+    def action_called(self, name: str, arguments: Sequence[object]) -> None:
+        self._advance(Called(name, tuple(map(_kept, arguments))))
+
+    def function_returned(self, name: str, arguments: Sequence[object], result: object) -> None:
+        if signature := self._program.functions.get(name):
+            self.answers.setdefault(name, {}).setdefault(fingerprint(arguments), []).append(result)
+            self._add(Returned(name, _host_arguments(signature, arguments), result))
+
+
+def _host_arguments(signature: Signature, arguments: Sequence[object]) -> tuple[object, ...]:
+    return tuple(
+        FactReference(fact=parameter.name) if isinstance(parameter, FactType) else _kept(argument)
+        for parameter, argument in zip(signature.parameters, arguments, strict=True)
+    )

@@ -1,0 +1,88 @@
+"""A run together with all that is needed to make it again."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from time import perf_counter
+
+from msgspec import Raw, Struct
+
+from engine.errors import InputError, RunError
+from engine.facts.json_text import dump_json
+from engine.ruleset import Result, Ruleset
+from engine.tracing.answers import Answers
+from engine.tracing.events import Level
+from engine.tracing.recorder import EVENT_LIMIT, Recorder
+
+NO_RESULT = Raw(b"null")
+
+
+class Recording(Struct, frozen=True, array_like=True):
+    """Stored by position: add fields only at the end, with a default."""
+
+    # As JSON or XML text.
+    inputs: list[str]
+    # The classes of the live objects that the run was given or made. No text can stand for those.
+    live: list[str]
+    clock: datetime
+    answers: Answers
+    result: Raw
+    error: str
+    failed_rule: str | None
+    progress: int
+
+
+class Recorded(Struct, frozen=True):
+    recording: Recording
+    recorder: Recorder
+    result: Result | None
+    error: InputError | RunError | None
+    seconds: float
+
+
+def record(
+    ruleset: Ruleset, inputs: Sequence[object], level: Level, clock: datetime, limit: int = EVENT_LIMIT
+) -> Recorded:
+    """Runs the ruleset. A run that fails is recorded up to the failure."""
+    texts = [_text(given) for given in inputs]
+    recorder = Recorder(ruleset.program, level, limit)
+    result: Result | None = None
+    error: InputError | RunError | None = None
+    start = perf_counter()
+    try:
+        result = ruleset.run(*inputs, interceptor=recorder, now=clock)
+    except (InputError, RunError) as failure:
+        error = failure
+    seconds = perf_counter() - start
+    objects = [given for given, text in zip(inputs, texts, strict=True) if text is None]
+    objects += result.objects if result else ()
+    recording = Recording(
+        [text for text in texts if text is not None],
+        sorted({type(each).__name__ for each in objects}),
+        clock,
+        recorder.answers,
+        result_json(result),
+        str(error or ""),
+        error.rule if isinstance(error, RunError) else None,
+        recorder.progress,
+    )
+    return Recorded(recording, recorder, result, error, seconds)
+
+
+def result_json(result: Result | None) -> Raw:
+    return Raw(dump_json(result.as_dict())) if result else NO_RESULT
+
+
+def _text(given: object) -> str | None:
+    if isinstance(given, Mapping):
+        try:
+            return dump_json(dict(given))
+        except TypeError, ValueError, RecursionError:
+            return None
+    # Loading lxml would slow the start of every run on JSON.
+    from lxml import etree
+
+    from engine.facts.xml import copy_document, document_text
+
+    if isinstance(given, etree._ElementTree):
+        return document_text(given)
+    return document_text(copy_document(given)) if etree.iselement(given) else None

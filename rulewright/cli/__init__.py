@@ -1,0 +1,34 @@
+"""The `rulewright` command. Each subcommand imports what it needs, so that `run` and `check` start fast."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from engine.errors import RulewrightError
+from rulewright.cli.arguments import parser
+
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    sys.exit(perform(sys.argv[1:]))
+
+
+def perform(arguments: Sequence[str]) -> int:
+    """Gives the exit status."""
+    options = parser().parse_args(arguments)
+    try:
+        status: int = import_module(f"rulewright.cli.{options.command}").perform(options)
+        sys.stdout.flush()
+    except RulewrightError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return status

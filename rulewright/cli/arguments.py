@@ -1,0 +1,77 @@
+"""The subcommands' arguments and their help."""
+
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from datetime import UTC, datetime
+
+RUN_EXAMPLES = """examples:
+  rulewright run discounts.rules basket.json
+  rulewright run loan.rules application.xml property.xml --trace
+  rulewright run loan.rules application.xml property.xml --why-not "Evaluate income"
+  echo '{"Total": 250}' | rulewright run discounts.rules -"""
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and len(text) <= 5 and 1 <= int(text) <= 65535):
+        raise ArgumentTypeError(f"{text} is not a port number from 1 to 65535")
+    return int(text)
+
+
+def _moment(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text} is not a date such as 2024-01-31 or 2024-01-31T09:30:00Z") from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="rulewright",
+        description="Write business rules, run them on facts, and see why each one did or did not fire.",
+        epilog="See `rulewright COMMAND --help` for more.",
+        suggest_on_error=True,
+    )
+    commands = top.add_subparsers(dest="command", required=True, title="commands", metavar="COMMAND")
+
+    run = commands.add_parser(
+        "run",
+        help="run a ruleset on facts and print the result as JSON",
+        description="Runs a ruleset on facts. The result goes to standard output as JSON;\n"
+        "errors, the trace and explanations go to standard error.",
+        epilog=RUN_EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    run.add_argument("rules", metavar="RULES", help="the .rules file")
+    run.add_argument("facts", metavar="FACTS", nargs="*", help="JSON or XML files, or - for standard input")
+    run.add_argument(
+        "--trace", action="store_true", help="show each test, agenda change, firing and assignment"
+    )
+    run.add_argument(
+        "--why-not",
+        metavar="RULE",
+        action="append",
+        default=[],
+        help="explain why this rule did not fire (may be repeated)",
+    )
+    run.add_argument(
+        "--functions",
+        metavar="FILE",
+        help="a Python file that defines the ruleset's FUNCTIONs, ACTIONs and CLASS types under their names",
+    )
+    run.add_argument("--now", metavar="TIME", type=_moment, help="the ISO date or time for Today() and Now()")
+
+    check = commands.add_parser(
+        "check",
+        help="find the mistakes in rulesets without running them",
+        description="Checks every name and type, and exits with 1 if there is a mistake.",
+    )
+    check.add_argument("rules", metavar="RULES", nargs="+", help=".rules files")
+
+    serve = commands.add_parser(
+        "serve",
+        help="serve the web application on this computer",
+        description="Brings the database up to date and serves the web application on 127.0.0.1. The first "
+        "start prints a link that creates the administrator. Data is kept in the folder RULEWRIGHT_DATA.",
+    )
+    serve.add_argument("--port", metavar="N", type=_port, default=8000, help="default: %(default)s")
+    return top

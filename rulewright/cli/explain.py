@@ -1,0 +1,46 @@
+"""`--trace` and `--why-not`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from engine.analysis.history import History
+from engine.analysis.why_not import why_not
+from engine.errors import RulewrightError, RunError, did_you_mean
+from engine.language.program import Program
+from engine.tracing.answers import stand_ins
+from engine.tracing.events import Level
+from engine.tracing.narrator import narrate
+from engine.tracing.recorder import Recorder
+from engine.tracing.replay import REPLAY_LIMIT
+from engine.translator.probe import Probe
+
+
+@contextmanager
+def explaining(program: Program, clock: datetime, traced: bool, rules: list[str]) -> Iterator[Recorder]:
+    """Gives the recorder for a run, and reports on it afterwards, even if a rule failed."""
+    known = [rule.name for rule in program.rules]
+    for name in rules:
+        if name not in known:
+            raise RulewrightError(f'There is no rule "{name}".{did_you_mean(name, known)}')
+    recorder = Recorder(program, Level.EVERYTHING if traced else Level.AGENDA, REPLAY_LIMIT)
+
+    def report(failed: bool) -> None:
+        trace = recorder.trace()
+        lines = list(narrate(trace)) if traced else []
+        if rules:
+            history, probe = (
+                History(program, trace, clock),
+                Probe(program, stand_ins(program, recorder.answers)),
+            )
+            for name in rules:
+                lines += ["", *why_not(history, probe, name, failed).lines()]
+        print("\n".join(lines).strip("\n"), file=sys.stderr)
+
+    try:
+        yield recorder
+    except RunError:
+        report(failed=True)
+        raise
+    report(failed=False)

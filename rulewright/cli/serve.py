@@ -1,0 +1,8 @@
+from argparse import Namespace
+
+from rulewright.serve import serve
+
+
+def perform(options: Namespace) -> int:
+    serve(options.port)
+    return 0

@@ -1,0 +1,1 @@
+"""What happened: recorded runs, and the pages that explain them."""

@@ -1,0 +1,45 @@
+"""What to hide from whom."""
+
+from functools import lru_cache
+
+from django.contrib.auth.models import User
+
+from composer.access import Can
+from composer.models import Ruleset
+from composer.services import compiled, drafts
+from engine.language import model
+from engine.language.program import Program
+from engine.tracing.mask import Mask, Place
+
+
+def mask_for(user: User, ruleset: Ruleset, program: Program) -> Mask:
+    """Marking a member SENSITIVE in the draft or the live version hides it in earlier runs too."""
+    if user.has_perm(Can.SEE_SENSITIVE):
+        return Mask()
+    places = _marked_in_draft(ruleset)
+    if ruleset.live:
+        live = compiled.ruleset_of(ruleset.live.source).program
+        places |= {
+            (kind.name, member.name)
+            for kind in (live.values, *live.types.values())
+            for member in kind.members.values()
+            if member.sensitive
+        }
+    return _mask(program, frozenset(places))
+
+
+@lru_cache(maxsize=16)
+def _mask(program: Program, also: frozenset[Place]) -> Mask:
+    return Mask(program, also)
+
+
+def _marked_in_draft(ruleset: Ruleset) -> set[Place]:
+    places: set[Place] = set()
+    for rows in (ruleset.facts, ruleset.others):
+        for node in map(drafts.node_of, rows.filter(text__icontains="sensitive")):
+            if isinstance(node, model.Value) and node.sensitive:
+                places.add(("", node.name))
+            elif isinstance(node, model.Fact):
+                members = (each for each in node.members if isinstance(each, model.Member))
+                places.update((node.name, member.name) for member in members if member.sensitive)
+    return places

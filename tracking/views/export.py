@@ -1,0 +1,53 @@
+from django.http import HttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+from composer.access import Request
+from engine.facts.files import dump_json
+from engine.facts.xml import document_text
+from engine.tracing.events import Level
+from engine.tracing.export import classic_text, event_data
+from tracking.inspection import Inspection
+from tracking.views.shared import run_view
+from tracking.views.timeline import chosen_level
+
+
+@run_view
+def as_json(request: Request, inspection: Inspection) -> HttpResponse:
+    run, trace = inspection.run, inspection.trace(chosen_level(request, inspection))
+    document = {
+        "id": run.pk,
+        "ruleset": run.ruleset.slug,
+        "version": run.version,
+        "caller": run.caller,
+        "correlation_id": run.correlation_id,
+        "started_at": run.started_at,
+        "clock": inspection.clock,
+        "microseconds": run.microseconds,
+        "outcome": run.outcome,
+        "masked": bool(inspection.mask),
+        "inputs": [given if isinstance(given, dict) else document_text(given) for given in inspection.inputs],
+        "result": inspection.result,
+        "error": inspection.error or None,
+        "level": trace.level.name.lower(),
+        "replayed": inspection.replayed,
+        "replay_error": inspection.replay_error or None,
+        "events": event_data(trace),
+    }
+    return _download(dump_json(document, indent=2), "application/json", f"run-{run.pk}.json")
+
+
+@run_view
+def as_text(request: Request, inspection: Inspection) -> HttpResponse:
+    """Two of the four kinds of event are recorded only at the highest level, so this one always asks for it."""
+    run, trace = inspection.run, inspection.trace(Level.EVERYTHING)
+    time = timezone.localtime(run.started_at)
+    text = "".join(classic_text(inspection.program, trace, run.ruleset.name, str(run.pk), time))
+    if inspection.replay_error:
+        text += f"\n(Only what was recorded is here. {inspection.replay_error})\n"
+    return _download(text, "text/plain; charset=utf-8", f"run-{run.pk}.txt")
+
+
+def _download(text: str, content_type: str, name: str) -> HttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    return HttpResponse(text, content_type, headers={"Content-Disposition": disposition})

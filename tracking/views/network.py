@@ -1,0 +1,51 @@
+from functools import lru_cache
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from composer.access import Request, ruleset_view
+from composer.models import Ruleset
+from composer.services import compiled
+from engine.analysis.outline import Outline
+from engine.errors import RulesError
+from engine.language.program import Program
+from tracking.drawing import in_arcs, in_columns
+from tracking.views.shared import paged
+
+RULES_PER_PAGE = 16
+
+
+@ruleset_view()
+def network(request: Request, ruleset: Ruleset) -> HttpResponse:
+    """Of the draft or the live version: all rules page by page, those found by name, or one with its neighbours."""
+    live = ruleset.live if request.GET.get("of") == "live" else None
+    context: dict[str, Any] = {"ruleset": ruleset, "live": live}
+    try:
+        outline = _outline(
+            (
+                compiled.ruleset_of(live.source) if live else compiled.ruleset_of(compiled.snapshot(ruleset))
+            ).program
+        )
+    except RulesError as error:
+        return render(request, "tracking/network.html", context | {"problems": error.problems})
+    wanted = request.GET.get("q", "").casefold()
+    rules = [rule for rule in outline.rules if wanted in rule.name.casefold()]
+    if focus := next((rule for rule in outline.rules if rule.name == request.GET.get("rule")), None):
+        near = {focus, *outline.neighbours(focus)}
+        rules = [rule for rule in outline.rules if rule in near]
+    page = paged(request, rules, RULES_PER_PAGE - bool(focus))
+    shown = [rule for rule in rules if rule is focus or rule in page.object_list]
+    context |= {
+        "page": page,
+        "focus": focus,
+        "network": in_columns(outline.network(shown)),
+        "feeding": in_arcs(outline.feeding(shown)),
+        "rows": [(rule.name, outline.join_order(rule), list(outline.fed_by(rule).items())) for rule in shown],
+    }
+    return render(request, "tracking/network.html", context)
+
+
+@lru_cache(maxsize=2)
+def _outline(program: Program) -> Outline:
+    return Outline(program)

@@ -1,0 +1,47 @@
+"""A run in short: for its own page, and for the card that follows a run from an editor."""
+
+from collections import Counter
+from typing import Any
+
+from composer.access import Request
+from engine.analysis.history import History
+from engine.analysis.stepper import overall_changes
+from engine.tracing.events import Called, Level
+from tracking.execution import Execution
+from tracking.inspection import Inspection
+from tracking.models import Outcome
+
+LISTED = 12
+
+
+def summary(inspection: Inspection, history: History) -> dict[str, Any]:
+    """Where the history is not that of the whole run, only what it can vouch for."""
+    whole = history.complete and history.level > Level.OUTCOME
+    narrator, fired = history.narrator, Counter(firing.rule for firing in history.firings)
+    unfired = [rule for rule in history.program.rules if rule.name not in fired] if whole else []
+    calls = [event for event in history.events if type(event) is Called]
+    shown_calls: list[Any] = [inspection.mask.event(call, narrator.fact_types) for call in calls[:LISTED]]
+    return {
+        "changes": overall_changes(history) if whole else [],
+        "firings": [(firing, narrator.facts(firing.facts)) for firing in history.firings[:LISTED]],
+        "more_firings": max(0, inspection.run.firings - min(LISTED, history.steps)),
+        "unfired": unfired[:LISTED],
+        "more_unfired": len(unfired[LISTED:]),
+        "calls": [narrator.call(call.action, call.arguments) for call in shown_calls],
+        "more_calls": len(calls[LISTED:]),
+    }
+
+
+def outcome_context(request: Request, execution: Execution) -> dict[str, Any]:
+    """For tracking/outcome.html."""
+    run = execution.run
+    inspection = Inspection(run, request.user)
+    context = summary(inspection, inspection.history())
+    return context | {
+        "run": run,
+        "inspection": inspection,
+        "facts": context["changes"][:LISTED],
+        "more_facts": max(0, len(context["changes"]) - LISTED),
+        # A refusal quotes only what this very person has just sent.
+        "error": str(execution.error) if run.outcome == Outcome.REFUSED else inspection.error,
+    }

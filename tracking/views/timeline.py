@@ -1,0 +1,85 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import HttpResponse
+
+from composer.access import Request
+from engine.tracing.events import KINDS, Assigned, Event, Fired, Level, Omitted, Tested, Trace, facts_of
+from engine.tracing.narrator import Narrator
+from tracking.inspection import Inspection
+from tracking.views.shared import number, paged, run_page, run_view
+
+EVENTS_PER_PAGE = 200
+FACTS_SUGGESTED = 200
+
+# For each kind of event: its label, its tone, and the lowest level that records it.
+LOOKS = {
+    "fire": ("Firing", "accent", Level.FIRINGS),
+    "values": ("Values", "", Level.FIRINGS),
+    "assert": ("Assert", "good", Level.FIRINGS),
+    "update": ("Update", "warn", Level.FIRINGS),
+    "retract": ("Retract", "bad", Level.FIRINGS),
+    "assign": ("Assignment", "warn", Level.FIRINGS),
+    "action": ("Action", "good", Level.FIRINGS),
+    "function": ("Function", "", Level.FIRINGS),
+    "test": ("Test", "", Level.EVERYTHING),
+    "agenda-add": ("On agenda", "", Level.AGENDA),
+    "agenda-remove": ("Off agenda", "bad", Level.AGENDA),
+}
+
+
+def chosen_level(request: Request, inspection: Inspection) -> Level | None:
+    """None for the events as recorded."""
+    detail = {"firings": Level.FIRINGS, "everything": Level.EVERYTHING}.get(request.GET.get("detail", ""))
+    needed = LOOKS.get(request.GET.get("kind", ""), LOOKS["fire"])[2]
+    return max(needed, detail or needed) if detail or needed > inspection.run.level else None
+
+
+@run_view
+def timeline(request: Request, inspection: Inspection) -> HttpResponse:
+    trace = inspection.trace(chosen_level(request, inspection))
+    narrator = Narrator(trace.fact_types())
+    kind, rule, fact = request.GET.get("kind", ""), request.GET.get("rule", ""), number(request, "fact")
+    page = paged(request, list(_matching(trace, kind, rule, fact)), EVENTS_PER_PAGE)
+    suggested = dict.fromkeys([*list(narrator.fact_types)[:FACTS_SUGGESTED], *([fact] if fact else [])])
+    context = {
+        "page": page,
+        "rows": [_row(event, step, narrator) for event, step in page],
+        "kinds": [(name, label) for name, (label, _, _) in LOOKS.items()],
+        "rules": [each.name for each in inspection.program.rules],
+        "facts": [(each, narrator.fact(each)) for each in suggested],
+        "fact": fact,
+        "has_gap": trace.gap is not None,
+    }
+    return run_page(request, inspection, "timeline", context)
+
+
+def _matching(trace: Trace, kind: str, rule: str, fact: int | None) -> Iterator[tuple[Event, int | None]]:
+    """Each event with its step, which is not known just after a gap. What a firing does belongs to its rule."""
+    step: int | None = 0
+    firing = ""
+    for event in trace.events:
+        if type(event) is Fired:
+            step, firing = event.step, event.rule
+        if type(event) is Omitted:
+            step, firing = None, ""
+            yield event, step
+        elif (
+            (not kind or KINDS[type(event)] == kind)
+            and (not rule or getattr(event, "rule", firing) == rule)
+            and (fact is None or fact in facts_of(event))
+        ):
+            yield event, step
+
+
+def _row(event: Event, step: int | None, narrator: Narrator) -> dict[str, Any]:
+    kind = KINDS[type(event)]
+    label, tone, _ = LOOKS.get(kind, ("Gap", "warn", None))
+    return {
+        "kind": kind,
+        "label": label,
+        "tone": "good" if isinstance(event, Tested) and event.result else tone,
+        "step": step,
+        "sentence": narrator.sentence(event),
+        "assigned": event if isinstance(event, Assigned) else None,
+    }
