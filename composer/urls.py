@@ -12,6 +12,7 @@ of_one_ruleset = [
     path("status/", rulesets.status, name="status"),
     path("settings/", rulesets.settings, name="settings"),
     path("archive/", rulesets.archive, name="archive"),
+    path("facts/", include("composer.explorer.urls")),
     path("text/", text.edit, name="text"),
     path("text/problems/", text.problems, name="text-problems"),
     path("upload/", text.upload, name="upload"),

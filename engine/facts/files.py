@@ -28,27 +28,30 @@ _TRAILING_ASIDES = re.compile(rf"(?:\s*+(?>{_ASIDE}))++(?=\s*(?:\Z|\{{|<\?xml\s)
 _SHAPE = 'facts are a JSON object, such as {"Order": {"Total": 10}}, or an XML document'
 
 
-def read_facts(data: bytes | str, name: str) -> Input:
-    """One JSON object or XML document. `name` starts the message of any InputError."""
+def read_facts(data: bytes | str, name: str, *, lists: bool = False) -> Input:
+    """One JSON object or XML document. `name` starts the message of any InputError.
+
+    With `lists` a JSON list is read too, as the one value of an object, under the empty key.
+    """
     try:
-        return _read_file(data)
+        return _read_file(data, lists)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
 
-def read_pasted(text: str) -> list[Input]:
+def read_pasted(text: str, *, lists: bool = False) -> list[Input]:
     """JSON objects and XML documents, one after another in any order."""
     _check_size(text)
     inputs: list[Input] = []
     position = _skip_space(text, 0)
     while position < len(text):
-        found, end = _read_next(text, position)
+        found, end = _read_next(text, position, lists)
         inputs.append(found)
         position = _skip_space(text, end)
     return inputs
 
 
-def _read_file(data: bytes | str) -> Input:
+def _read_file(data: bytes | str, lists: bool) -> Input:
     _check_size(data)
     if isinstance(data, bytes):
         if _XML_BYTES.match(data):
@@ -63,13 +66,16 @@ def _read_file(data: bytes | str) -> Input:
         raise InputError(f"it is empty; {_SHAPE}")
     if data[start] == "<":
         return _parse_xml(data)
-    facts, end = _read_next(data, start)
+    facts, end = _read_next(data, start, lists)
     if (rest := _skip_space(data, end)) < len(data):
         raise error_at(data, rest, "there is more after the JSON object; a file holds one")
     return facts
 
 
-def _read_next(text: str, start: int) -> tuple[Input, int]:
+def _read_next(text: str, start: int, lists: bool) -> tuple[Input, int]:
+    if text[start] == "[" and lists:
+        items, end = read_object(text, start)
+        return {"": items}, end
     if text[start] == "{":
         return read_object(text, start)
     if text[start] != "<":

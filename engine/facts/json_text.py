@@ -45,7 +45,7 @@ _decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number, pars
 
 
 def read_object(text: str, start: int = 0) -> tuple[dict[str, Any], int]:
-    """The JSON object that opens at `start`, and where it ends."""
+    """The JSON object or list that opens at `start`, and where it ends."""
     try:
         value, end = _decoder.raw_decode(text, start)
     except json.JSONDecodeError as error:

@@ -1,0 +1,1 @@
+"""The facts explorer: everything that rules can name, edited in forms."""

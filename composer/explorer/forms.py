@@ -1,0 +1,288 @@
+"""A form for each kind of declaration. What was not touched stays as its author wrote it."""
+
+from copy import replace
+from typing import Any
+
+from django import forms
+from django.forms import BoundField
+
+from composer.explorer.draft import Named
+from composer.explorer.fields import CODE, TYPE_CHOICES, EditingForm, NameField, code_field, sentence
+from composer.explorer.literals import TYPES, read_literal, typed_form
+from composer.explorer.paths import path_to
+from engine.facts.convert import Unfit
+from engine.language import model as m
+from engine.language.printer import print_expression
+from engine.language.types import Kind
+
+SPARE_PARAMETERS = 3
+PATH_HELP = {
+    Kind.JSON: "Its key in the JSON, or keys joined by dots, as in ship.country. Empty means its name.",
+    Kind.XML: "An XPath from the fact's element, as in Address/City or @id. Empty means its name.",
+    Kind.CLASS: "The attribute of the Python object. Empty means its name.",
+}
+
+
+class EntryForm(EditingForm):
+    # The fields that stand side by side in the first row, and those folded under "More options".
+    first_row: tuple[str, ...] = ("name",)
+    folded: tuple[str, ...] = ("description",)
+
+    name = NameField()
+    description = forms.CharField(required=False, max_length=5000, widget=forms.Textarea({"rows": 2}))
+
+    def prepare(self, node: Any) -> None:
+        self.initial |= {"name": node.name, "description": self.entry.description}
+        if not self.entry.is_new:
+            self.fields["name"].help_text = "Renaming rewrites every use."
+
+    def settings(self, node: Any) -> dict[str, Any]:
+        """The node's fields as the form has them."""
+        raise NotImplementedError
+
+    def edited(self) -> Named:
+        node, data = self.entry.node, self.cleaned_data
+        if "description" in self.changed_data:
+            lines = data["description"].splitlines()
+            node = replace(node, above=tuple(f"# {line}".rstrip() for line in lines))
+        return replace(node, name=data["name"], **self.settings(node))
+
+    def groups(self) -> dict[str, list[BoundField]]:
+        visible = self.visible_fields()
+        return {
+            "first": [field for name in self.first_row for field in visible if field.name == name],
+            "middle": [field for field in visible if field.name not in (*self.first_row, *self.folded)],
+            "folded": [field for name in self.folded for field in visible if field.name == name],
+        }
+
+    def is_unfolded(self) -> bool:
+        return not self.entry.is_new or any(
+            field.errors or field.value() for field in self.groups()["folded"]
+        )
+
+    def literal(self, name: str, written: m.Expression | None) -> m.Expression | None:
+        """The field as a value of the chosen type."""
+        text, type = self.cleaned_data[name], self.cleaned_data.get("type")
+        if not self.entry.is_new and not {name, "type"} & set(self.changed_data):
+            return written
+        if not text or type is None:
+            return None
+        try:
+            return read_literal(
+                text, TYPES[type], self.draft.vocabulary.constants if name == "default" else ()
+            )
+        except Unfit as cause:
+            raise forms.ValidationError(sentence(cause)) from None
+
+
+class PlacedForm(EntryForm):
+    """For what has a place in the data, which is its name unless it has a path."""
+
+    keep_place = forms.BooleanField(required=False, label="If renamed, keep its old name in the data")
+    path = code_field(label="Path")
+
+    def prepare(self, node: Any) -> None:
+        super().prepare(node)
+        self.initial |= {"path": node.path.value if node.path else "", "keep_place": True}
+        if self.entry.is_new or node.path or self.kept_path(node) is None:
+            del self.fields["keep_place"]
+
+    def kept_path(self, node: Any) -> str | None:
+        raise NotImplementedError
+
+    def path_of(self, node: Any) -> m.Text | None:
+        data = self.cleaned_data
+        path = data["path"] or (data.get("keep_place") and data["name"] != node.name and self.kept_path(node))
+        return m.Text(path) if path else None
+
+
+class ValueForm(EntryForm):
+    first_row = ("name", "type", "default")
+    folded = ("optional", "sensitive", "description")
+
+    type = forms.ChoiceField(choices=TYPE_CHOICES)
+    default = code_field()
+    optional = forms.BooleanField(
+        required=False, help_text="Without this, an input that lacks it is refused if a rule reads it."
+    )
+    sensitive = forms.BooleanField(
+        required=False, help_text="Masked in recorded runs for people who may not see such values."
+    )
+
+    def prepare(self, node: Any) -> None:
+        super().prepare(node)
+        self.initial |= {
+            "type": node.type.name.lower(),
+            "default": typed_form(node.default),
+            "optional": node.optional,
+            "sensitive": node.sensitive,
+        }
+
+    def clean_default(self) -> m.Expression | None:
+        return self.literal("default", getattr(self.entry.node, "default", None))
+
+    def settings(self, node: Any) -> dict[str, Any]:
+        data = self.cleaned_data
+        return {"type": m.Name(data["type"])} | {
+            name: data[name] for name in ("default", "optional", "sensitive")
+        }
+
+
+class MemberForm(ValueForm, PlacedForm):
+    folded = ("path", *ValueForm.folded)
+
+    name = NameField(member=True)
+
+    @property
+    def kind(self) -> Kind:
+        return self.draft.kind_of(self.entry.target[0])
+
+    def prepare(self, node: Any) -> None:
+        super().prepare(node)
+        self.fields["path"].help_text = PATH_HELP[self.kind]
+
+    def kept_path(self, node: Any) -> str:
+        return path_to(node.name, self.kind)
+
+    def settings(self, node: Any) -> dict[str, Any]:
+        return super().settings(node) | {"path": self.path_of(node)}
+
+
+class FactForm(PlacedForm):
+    first_row = ("name", "kind", "parent")
+    folded = ("path", "bases", "description")
+
+    kind = forms.ChoiceField(
+        label="Arrives as",
+        choices=[("JSON", "JSON"), ("XML", "XML"), ("CLASS", "A Python object")],
+        help_text="A type inside another, or one that extends another, arrives as that one does.",
+    )
+    parent = forms.ChoiceField(required=False, label="Inside", help_text="As an order's lines are inside it.")
+    bases = forms.MultipleChoiceField(
+        required=False,
+        label="Extends",
+        widget=forms.CheckboxSelectMultiple,
+        help_text="It has their members too, and rules on them see its facts.",
+    )
+
+    def prepare(self, node: m.Fact) -> None:
+        super().prepare(node)
+        self.fields["path"].help_text = (
+            "Where its facts are: a key under the parent, as in lines, or for XML an XPath, as in Items/Item. "
+            "Empty means its name."
+        )
+        others = [(name, name) for name in sorted(self.draft.types) if name != node.name]
+        self.choose("parent", [("", "Nothing"), *others])
+        self.choose("bases", others)
+        self.initial |= {
+            "kind": self.draft.kind_of(node.name).value,
+            "parent": node.parent.name if node.parent else "",
+            "bases": [base.name for base in node.bases],
+        }
+        if not others:
+            del self.fields["parent"], self.fields["bases"]
+
+    def kept_path(self, node: m.Fact) -> str | None:
+        kind = self.draft.kind_of(node.name)
+        return path_to(node.name, kind, root=not node.parent) if node.parent or kind is Kind.XML else None
+
+    def settings(self, node: m.Fact) -> dict[str, Any]:
+        data = self.cleaned_data
+        parent, chosen = data.get("parent"), data.get("bases", [])
+        kept = [base.name for base in node.bases if base.name in chosen]
+        kind = node.kind if "kind" not in self.changed_data and node.kind else data["kind"]
+        return {
+            "kind": None if kind != node.kind and (parent or chosen or kind == "JSON") else kind,
+            "parent": m.Name(parent) if parent else None,
+            "bases": tuple(map(m.Name, dict.fromkeys([*kept, *chosen]))),
+            "path": self.path_of(node),
+        }
+
+
+class ConstantForm(EntryForm):
+    first_row = ("name", "type")
+
+    type = forms.ChoiceField(choices=TYPE_CHOICES)
+    value = forms.CharField(
+        widget=forms.Textarea({"rows": 2, **CODE}),
+        help_text="As in 725, 15% or 2026-01-31. Give a list one item to a line, or with commas.",
+    )
+
+    def prepare(self, node: m.Const) -> None:
+        super().prepare(node)
+        known = self.draft.vocabulary.constants.get(node.name)
+        self.initial["type"] = str(known.type) if known else "decimal"
+        self.initial["value"] = "" if self.entry.is_new else typed_form(node.value)
+
+    def clean_value(self) -> m.Expression | None:
+        return self.literal("value", getattr(self.entry.node, "value", None))
+
+    def settings(self, node: m.Const) -> dict[str, Any]:
+        value = self.cleaned_data["value"]
+        if isinstance(value, m.List) and isinstance(node.value, m.List):
+            # An item that stays keeps its comments.
+            written = {print_expression(item): item for item in node.value.items}
+            value = m.List(tuple(written.get(print_expression(item), item) for item in value.items))
+        return {"value": value}
+
+
+class TypeListWidget(forms.MultiWidget):
+    def decompress(self, value: Any) -> list[str]:
+        return list(value or ())
+
+
+class ParametersField(forms.MultiValueField):
+    def __init__(self, choices: list[tuple[str, str]], count: int) -> None:
+        widgets = [forms.Select({"aria-label": f"Parameter {n + 1}"}, choices) for n in range(count)]
+        super().__init__(
+            [forms.ChoiceField(choices=choices, required=False) for _ in widgets],
+            widget=TypeListWidget(widgets),
+            required=False,
+            label="Takes",
+        )
+
+    def compress(self, data_list: list[str]) -> tuple[m.Name, ...]:
+        return tuple(m.Name(name) for name in data_list if name)
+
+
+class ActionForm(EntryForm):
+    def prepare(self, node: m.Function | m.Method) -> None:
+        super().prepare(node)
+        choices = [("", "\N{EN DASH}"), *TYPE_CHOICES, *((name, name) for name in self.draft.types)]
+        self.fields["parameters"] = ParametersField(choices, len(node.parameters) + SPARE_PARAMETERS)
+        self.initial["parameters"] = [
+            each.name if each.name in self.draft.types else each.name.lower() for each in node.parameters
+        ]
+        self.initial["result"] = node.result.name.lower() if node.result else ""
+
+    def settings(self, node: Any) -> dict[str, Any]:
+        result = self.cleaned_data.get("result")
+        return {"parameters": self.cleaned_data["parameters"], "result": m.Name(result) if result else None}
+
+
+class FunctionForm(ActionForm):
+    first_row = ("name", "result")
+
+    result = forms.ChoiceField(label="Gives", choices=TYPE_CHOICES)
+
+
+class MethodForm(FunctionForm):
+    name = NameField(member=True)
+    result = forms.ChoiceField(label="Gives", required=False, choices=[("", "Nothing"), *TYPE_CHOICES])
+
+
+class NamespaceForm(EntryForm):
+    first_row = ("name", "uri")
+
+    name = NameField(label="Prefix")
+    uri = code_field(label="Namespace", required=True)
+
+    def prepare(self, node: m.Namespace) -> None:
+        super().prepare(node)
+        self.initial["uri"] = node.uri
+        if not self.entry.is_new:
+            self.fields["name"].disabled = True
+            self.fields["name"].help_text = "Paths use it, so it stays."
+
+    def settings(self, node: m.Namespace) -> dict[str, Any]:
+        return {"uri": self.cleaned_data["uri"]}
