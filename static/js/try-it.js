@@ -1,0 +1,47 @@
+// Keeps the facts typed into Try it in this browser, so that they follow the author from page to page.
+customElements.define(
+  "try-it",
+  class extends HTMLElement {
+    connectedCallback() {
+      this.form = this.querySelector("form");
+      this.key = `rulewright:${document.body.dataset.user}:try:${this.dataset.ruleset}`;
+      this.addEventListener("input", () => this.keep());
+      this.addEventListener("htmx:after:swap", (event) => this.swapped(event));
+      this.querySelector("[data-start-over]").addEventListener("click", () => this.startOver());
+      const kept = JSON.parse(localStorage.getItem(this.key));
+      if (kept) this.draw(kept);
+    }
+
+    keep() {
+      const typed = [...new FormData(this.form)].filter(([, value]) => typeof value === "string");
+      try {
+        localStorage.setItem(this.key, JSON.stringify(Object.fromEntries(typed)));
+        delete this.form.dataset.unkept;
+      } catch {
+        this.form.dataset.unkept = "";
+      }
+    }
+
+    // The server draws the fields, since only it knows what the draft declares now.
+    draw({ mode = "form", paste = "", ...values }) {
+      this.form.elements.mode.value = mode;
+      this.form.elements.paste.value = paste;
+      const target = this.querySelector("#try-fields");
+      return htmx.ajax("POST", this.form.getAttribute("hx-post"), { source: this, target, values, swap: "innerHTML" });
+    }
+
+    swapped({ detail }) {
+      this.keep();
+      if (!detail.ctx.request.body?.has?.("run")) return;
+      const invalid = this.querySelector("[aria-invalid=true]");
+      if (invalid) invalid.focus();
+      else this.querySelector("#try-result").scrollIntoView({ block: "nearest" });
+    }
+
+    async startOver() {
+      this.form.elements.upload.value = "";
+      await this.draw({ mode: this.form.elements.mode.value });
+      localStorage.removeItem(this.key);
+    }
+  },
+);
