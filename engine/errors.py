@@ -59,6 +59,10 @@ class LoopError(RunError):
     """The loop guard ended a run."""
 
 
+class LimitError(RunError):
+    """A run went past a limit that its host set."""
+
+
 def closest(name: str, candidates: Iterable[str]) -> str | None:
     by_folded = {candidate.casefold(): candidate for candidate in candidates}
     found = get_close_matches(name.casefold(), by_folded, n=1)

@@ -10,6 +10,7 @@ from engine.errors import InputError
 from engine.executor.agenda import fire
 from engine.executor.host import Host, Named
 from engine.executor.interceptor import Interceptor
+from engine.executor.limits import Guard, Limits
 from engine.executor.result import Result, result_of
 from engine.facts.convert import Unfit
 from engine.facts.intake import clock_reading, take_inputs
@@ -46,9 +47,19 @@ class Ruleset:
         twin._host = Host(functions, classes)
         return twin
 
-    def run(self, *inputs: object, interceptor: Interceptor | None = None, now: object = None) -> Result:
-        machine = (interceptor is None and self._plain) or self._machine(interceptor)
+    def run(
+        self,
+        *inputs: object,
+        interceptor: Interceptor | None = None,
+        now: object = None,
+        limits: Limits | None = None,
+    ) -> Result:
+        machine = self._plain
+        if machine is None or interceptor is not None or limits is not None:
+            machine = self._machine(interceptor, limited=limits is not None)
         s = machine.new_state(self._host, interceptor)
+        if limits is not None:
+            s.guard, s.ticks = Guard(limits), 0
         values = take_inputs(machine, s, inputs)
         if now is not None or machine.values.clock:
             s.now = clock_reading(now)
@@ -60,13 +71,19 @@ class Ruleset:
             interceptor.values_given(s.values.members())
         given = s.count
         fire(s, self.program.firing_limit, given)
+        if limits is not None:
+            s.guard.check(s.count)
         return result_of(s, given)
 
     def session(self, interceptor: Interceptor | None = None) -> Session:
         return Session(self._machine(interceptor, hosted=True), self._host, interceptor)
 
-    def _machine(self, interceptor: Interceptor | None, *, hosted: bool = False) -> Machine:
-        mode = Mode(interceptor is not None, interceptor is not None and interceptor.watches_matching, hosted)
+    def _machine(
+        self, interceptor: Interceptor | None, *, hosted: bool = False, limited: bool = False
+    ) -> Machine:
+        mode = Mode(
+            interceptor is not None, interceptor is not None and interceptor.watches_matching, hosted, limited
+        )
         if mode not in self._machines:
             self._machines.setdefault(mode, Machine(self.program, mode))
         self._plain = self._machines.get(Mode())

@@ -45,7 +45,8 @@ def fire(s: State, limit: int | None, input_facts: int) -> None:
     except LoopError:
         raise
     except (RunError, Unfit) as error:
-        raise RunError(str(error), s.rules[task].rule.name) from error.__cause__
+        kind = type(error) if isinstance(error, RunError) else RunError
+        raise kind(str(error), s.rules[task].rule.name if task in s.rules else None) from error.__cause__
 
 
 def schedule(s: State, task: int, entry: object) -> None:

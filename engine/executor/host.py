@@ -29,7 +29,9 @@ def _for_host(arguments: Sequence[object]) -> list[object]:
     ]
 
 
-def _invoke(name: str, function: Callable[..., object], arguments: Sequence[object]) -> object:
+def _invoke(s: State, name: str, function: Callable[..., object], arguments: Sequence[object]) -> object:
+    # The host may take any time, so the limits are due for a check.
+    s.ticks = 0
     try:
         return function(*arguments)
     except Exception as error:
@@ -48,7 +50,7 @@ def call_function(s: State, signature: Signature, arguments: Sequence[object]) -
     if name not in functions:
         raise RunError(f"the FUNCTION {name} is not registered by the host.{did_you_mean(name, functions)}")
     given = _for_host(arguments)
-    answer = _answer(signature, _invoke(name, functions[name], given))
+    answer = _answer(signature, _invoke(s, name, functions[name], given))
     if s.interceptor is not None:
         s.interceptor.function_returned(name, given, answer)
     return answer
@@ -57,7 +59,7 @@ def call_function(s: State, signature: Signature, arguments: Sequence[object]) -
 def perform_action(s: State, signature: Signature, arguments: Sequence[object]) -> None:
     _list_call(s, signature.name, arguments)
     if (action := s.host.functions.get(signature.name)) is not None:
-        _invoke(signature.name, action, _for_host(arguments))
+        _invoke(s, signature.name, action, _for_host(arguments))
 
 
 def _list_call(s: State, name: str, arguments: Sequence[object]) -> None:
@@ -68,25 +70,25 @@ def _list_call(s: State, name: str, arguments: Sequence[object]) -> None:
         s.interceptor.action_called(name, arguments)
 
 
-def _invoke_method(fact: Fact, signature: Signature, arguments: Sequence[object]) -> object:
+def _invoke_method(s: State, fact: Fact, signature: Signature, arguments: Sequence[object]) -> object:
     def method(*given: object) -> object:
         return getattr(fact.data, signature.name)(*given)
 
-    return _invoke(f"{fact.type_name}.{signature.name}", method, _for_host(arguments))
+    return _invoke(s, f"{fact.type_name}.{signature.name}", method, _for_host(arguments))
 
 
 def call_method(s: State, fact: Fact, signature: Signature, arguments: tuple[object, ...]) -> object:
     if not isinstance(fact, ObjectFact):
         raise RunError(f"{fact.type_name}.{signature.name} is a method, so it needs a real Python object.")
     if signature.side_effects:
-        return _answer(signature, _invoke_method(fact, signature, arguments))
+        return _answer(signature, _invoke_method(s, fact, signature, arguments))
     if (key := (signature.name, arguments)) not in fact.answers:
-        fact.answers[key] = _answer(signature, _invoke_method(fact, signature, arguments))
+        fact.answers[key] = _answer(signature, _invoke_method(s, fact, signature, arguments))
     return fact.answers[key]
 
 
 def perform_method(s: State, fact: Fact, signature: Signature, arguments: Sequence[object]) -> None:
     if isinstance(fact, ObjectFact):
-        _invoke_method(fact, signature, arguments)
+        _invoke_method(s, fact, signature, arguments)
     else:
         _list_call(s, f"{fact.type_name}.{signature.name}", arguments)

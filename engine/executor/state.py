@@ -12,6 +12,7 @@ from engine.language.program import Rule
 if TYPE_CHECKING:
     from engine.executor.host import Host
     from engine.executor.interceptor import Interceptor
+    from engine.executor.limits import Guard
     from engine.executor.memory import Fact
     from engine.facts.xml import Document
 
@@ -45,6 +46,8 @@ class State:
     host: Host
     interceptor: Interceptor | None
     now: datetime
+    guard: Guard
+    ticks: int
 
     # A heap of task numbers, and for each a heap of what it has to do.
     agenda: list[int]

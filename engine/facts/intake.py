@@ -76,6 +76,8 @@ def _take_named(machine: Machine, s: State, key: str, item: object, values: dict
     elif fact_type := machine.program.types.get(name):
         if fact_type.kind is Kind.XML:
             raise InputError(f"{name} is an XML type, so its facts come from an XML document.")
+        if fact_type.rows is not None:
+            raise InputError(f"{name} is reference data, which comes with the rules and not with the input.")
         raise InputError(f"{name} is nested, so its facts go inside their {fact_type.parent}.")
     else:
         spelling = key if key == name and key in values else _spelling_in(values, key, name, members)

@@ -255,6 +255,12 @@ class Program(Struct, frozen=True, eq=False):
     rules: tuple[Rule, ...]
 
 
+def reference_facts(program: Program) -> Iterator[tuple[int, FactType, dict[str, object]]]:
+    """Each row of reference data with its fact's number. The last is -1, so all are older than the input."""
+    rows = [(each, row) for each in program.types.values() for row in each.rows or ()]
+    return ((number, each, row) for number, (each, row) in enumerate(rows, -len(rows)))
+
+
 def operands(node: Expression) -> tuple[Expression, ...]:
     match node:
         case Read() | Ancestor() | Position():

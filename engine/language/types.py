@@ -65,6 +65,8 @@ class FactType:
         self.instances: int | None = None
         # A share from 0 to 1.
         self.selectivity: float | None = None
+        # Reference data: the facts that every run sees, by member name. No rule or input changes them.
+        self.rows: tuple[dict[str, object], ...] | None = None
         self.members: dict[str, Member] = {}
         self.methods: dict[str, Signature] = {}
 

@@ -36,12 +36,12 @@ def _write_count_change(router: Router, layout: Layout, direction: int) -> None:
 
 
 def _write_touch(source: Source, layout: Layout) -> None:
-    if layout.effects.hosted and not layout.is_values:
+    if layout.hosted and not layout.is_values:
         source.line("s.touched[f] = None")
 
 
 def write_report(source: Source, layout: Layout, activity: str) -> None:
-    if layout.network.mode.traced and not layout.is_values:
+    if layout.network.mode.traced and not (layout.is_values or layout.is_reference):
         source.line(f"s.interceptor.fact_activity({activity!r}, f, ())")
 
 

@@ -18,6 +18,7 @@ class Effects:
     def __init__(self, program: p.Program, hosted: bool = False) -> None:
         self.program = program
         self.hosted = hosted
+        self.retractable = [each for each in program.types.values() if each.rows is None]
         self._slots: dict[object, int] = {}
         self._subtypes: dict[FactType, set[FactType]] = defaultdict(set, {program.values: {program.values}})
         for declared in program.types.values():
@@ -74,11 +75,14 @@ class Effects:
             return False
         return among(self.read, slot, types) and not among(self._outputs, slot, types)
 
+    def host_changes(self, owner: FactType) -> bool:
+        return self.hosted and owner.rows is None
+
     def may_publish(self, owner: FactType, slot: int) -> bool:
         return self.may_update(owner) or self.overlaps(owner, self.published.get(slot, ()))
 
     def may_assign(self, owner: FactType, slot: int) -> bool:
-        return self.hosted or self.overlaps(owner, self.assigned.get(slot, ()))
+        return self.host_changes(owner) or self.overlaps(owner, self.assigned.get(slot, ()))
 
     def may_change(self, owner: FactType, slot: int) -> bool:
         """Whether conditions can come to see another value. XML and objects are read again when published."""
@@ -88,7 +92,7 @@ class Effects:
         return self.may_reassert(owner) or self.overlaps(owner, self.updated)
 
     def may_reassert(self, owner: FactType) -> bool:
-        return self.hosted or self.overlaps(owner, self.reasserted)
+        return self.host_changes(owner) or self.overlaps(owner, self.reasserted)
 
     def may_insert(self, owner: FactType) -> bool:
         if owner is self.program.values:
@@ -96,7 +100,9 @@ class Effects:
         return self.overlaps(owner, self.created) or (self.may_reassert(owner) and self.may_retract(owner))
 
     def may_retract(self, owner: FactType) -> bool:
-        return owner is not self.program.values and (self.hosted or self.overlaps(owner, self.retracted))
+        return owner is not self.program.values and (
+            self.host_changes(owner) or self.overlaps(owner, self.retracted)
+        )
 
     def publishes_on_assignment(self, owner: FactType) -> bool:
         return owner is self.program.values or not self.program.explicit_chaining
@@ -141,7 +147,7 @@ class Effects:
             case p.Retract(variable):
                 self.retracted.add(variable.type)
             case p.RetractAll(target):
-                self.retracted.update([target] if target else self.program.types.values())
+                self.retracted.update([target] if target else self.retractable)
         self._note_reads(computed, self.read)
 
     def _note_reads(self, roots: Iterable[p.Expression], *tables: ByMember) -> None:

@@ -52,6 +52,9 @@ class Expressions(ABC):
     @abstractmethod
     def over_facts(self, node: p.Range) -> Value: ...
 
+    def tick(self) -> None:  # noqa: B027
+        """Written inside each loop, where a run has limits to keep."""
+
     def lenient(self) -> Self:
         twin = copy(self)
         twin.strict = False

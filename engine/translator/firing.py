@@ -22,6 +22,7 @@ def build_firing(plan: RulePlan, network: Network, module: Module) -> Any:
     task = source.constant(plan.task)
     source.line("agenda = s.agenda; fired = s.fired; v0 = s.values")
     with source.block("while queue"):
+        network.mode.tick(source)
         source.line("entry = heappop(queue)")
         if plan.streams:
             source.line(f"if len(entry) > {2 * len(names)}: advance(queue, *entry[-2:]); continue")
@@ -106,7 +107,7 @@ class Block:
             case p.Retract(variable):
                 line(f"{name_of(variable)}.retract(s)")
             case p.RetractAll(target):
-                types = [target] if target else self.network.program.types.values()
+                types = [target] if target else self.effects.retractable
                 memories = tuple_of([f"s.{self.network.indexes.index(each).name}" for each in types])
                 line(f"retract_all(s, {memories})")
             case p.Halt():

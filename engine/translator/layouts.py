@@ -26,6 +26,8 @@ class Layout:
         self.storage = storage
         program = network.program
         self.is_values = self.type is program.values
+        self.is_reference = self.type.rows is not None
+        self.hosted = effects.host_changes(self.type)
         lineage = {base for each in named for base in each.lineage}
         self.types = [*named, *[each for each in program.types.values() if each in lineage - set(named)]]
         self.nested = [each for each in program.types.values() if each.parent in lineage]
@@ -51,13 +53,14 @@ class Layout:
         self.fact_class = self._fact_class()
 
     def is_among(self, types: set[FactType]) -> bool:
-        return self.effects.hosted or not types.isdisjoint(self.types)
+        return self.hosted or not types.isdisjoint(self.types)
 
     def is_assigned(self, slot: int) -> bool:
-        return self.effects.hosted or among(self.effects.assigned, slot, self.types)
+        return self.hosted or among(self.effects.assigned, slot, self.types)
 
     def key_of(self, declared: Member | FactType) -> str:
-        return declared.path if declared.path and self.type.kind is Kind.JSON else declared.name
+        by_path = self.type.kind is Kind.JSON and not self.is_reference
+        return declared.path if declared.path and by_path else declared.name
 
     def path_to(self, nested: FactType) -> KeyPath:
         return KeyPath(self.key_of(nested), self.keys)
@@ -77,7 +80,7 @@ class Layout:
 
     def _field(self, slot: int, member: Member) -> Field:
         # A session's VALUEs arrive one by one, so it checks them when it fires.
-        due = not (self.is_values and self.effects.hosted)
+        due = not (self.is_values and self.hosted) and not self.is_reference
         required = due and self.effects.is_required(self.types, slot, member)
         if self.storage is Kind.JSON:
             return JsonField(member, self.key_of(member), self.keys, required=required)

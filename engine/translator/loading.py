@@ -43,8 +43,10 @@ def _write_slots(source: Source, layout: Layout, slot: int, code: str) -> None:
 
 
 def _write_arrival(source: Source, layout: Layout, *, given: bool) -> None:
+    if given and not (layout.is_values or layout.is_reference):
+        layout.network.mode.tick(source)
     write_report(source, layout, "assert")
-    write_entry(source, layout, at_start=layout.is_values or (given and not layout.effects.hosted))
+    write_entry(source, layout, at_start=layout.is_values or (given and not layout.hosted))
 
 
 def _write_json_member(source: Source, layout: Layout, slot: int, field: JsonField) -> None:

@@ -12,8 +12,9 @@ from engine.executor.matches import revise
 from engine.executor.memory import Fact
 from engine.executor.runtime import NAMES
 from engine.executor.state import CompiledRule, State, Task
+from engine.facts.convert import plain
 from engine.facts.object_intake import ObjectIntake
-from engine.language.program import Program
+from engine.language.program import Program, reference_facts
 from engine.language.types import FactType, Kind
 from engine.translator import loading
 from engine.translator.changes import Methods
@@ -48,10 +49,13 @@ class Machine:
         self.load_values: Callable[[State, dict[str, Any]], None]
         self.load_values = loading.build_values_loader(self.values, self._module)
         self.loaders: dict[str, Callable[[State, object], None]] = {}
+        self._reference_loaders: dict[FactType, Callable[[State, object], None]] = {}
         self._add_loaders()
         for (fact_type, names), number in network.constructors.items():
             self._module.names[f"create{number}"] = self._constructor(fact_type, names)
-        self.new_state: Callable[[Host, Interceptor | None], State] = self._build_new_state()
+        self.new_state: Callable[[Host, Interceptor | None], State] = self._build_new_state(None)
+        if self._reference_loaders:
+            self.new_state = self._build_new_state(self._reference_state())
 
     @cached_property
     def xml(self) -> XmlIntake:
@@ -100,7 +104,9 @@ class Machine:
                 self.layout([each], Kind.JSON), self._module, names.__getitem__
             )
             self._module.names[names[each]] = loader
-            if each.parent is None:
+            if each.rows is not None:
+                self._reference_loaders[each] = loader
+            elif each.parent is None:
                 self.loaders[each.name] = loader
 
     def _constructor(self, fact_type: FactType, names: tuple[str, ...]) -> Any:
@@ -109,7 +115,15 @@ class Machine:
         mapping = loading.build_json_constructor(self.layout([fact_type], Kind.JSON), self._module, names)
         return mapping if fact_type.kind is Kind.JSON else self.objects.constructor(fact_type, names, mapping)
 
-    def _build_new_state(self) -> Any:
+    def _reference_state(self) -> State:
+        """Reference data, loaded and indexed once for all runs."""
+        s = self.new_state(Host(), None)
+        for number, fact_type, row in reference_facts(self.program):
+            s.count = number - 1
+            self._reference_loaders[fact_type](s, {name: plain(value) for name, value in row.items()})
+        return s
+
+    def _build_new_state(self, reference: State | None) -> Any:
         network, groups = self.network, defaultdict(list)
         for plan in network.plans:
             if plan.rule.group is not None:
@@ -140,6 +154,14 @@ class Machine:
             if needed:
                 source.line("s." + part.replace("; ", "; s."))
         for index in network.indexes.all:
-            source.line(f"s.{index.name} = {'[]' if index.grows_only and not index.key else '{}'}")
+            table = "[]" if index.grows_only and not index.key else "{}"
+            if reference and index.type.rows is not None:
+                table = source.constant(getattr(reference, index.name))
+            source.line(f"s.{index.name} = {table}")
+        if reference and reference.work:
+            source.line(f"s.agenda += {source.constant(reference.agenda)}")
+            source.line(
+                f"s.work = {{task: seeds[:] for task, seeds in {source.constant(reference.work)}.items()}}"
+            )
         source.line("return s")
         return source.build(self._module)

@@ -42,7 +42,9 @@ def build_join(pattern: Pattern, network: Network, module: Module) -> Any:
     if 0 in plan.patterns:
         source.line("v0 = s.values")
     seeds = "sorted(set(seeds))" if pattern.reseeded else "seeds"
-    with source.block(f"for _, {seed} in {seeds}"), source.when(seed_tests(reader, pattern)):
+    with source.block(f"for _, {seed} in {seeds}"):
+        reader.tick()
+        source.unless(seed_tests(reader, pattern), "continue")
         if pattern.lazy:
             known = dict.fromkeys([seed, "v0"] if 0 in plan.patterns else [seed])
             with source.helper("s", *known) as stream:
@@ -68,6 +70,7 @@ def _write_loops(reader: Reader, pattern: Pattern, innermost: str) -> None:
     order = ("newest" if plan.newest_first else "oldest") if pattern.lazy else None
     for step in steps:
         source.open(f"for {name_of(step.variable)} in {reader.bucket(step, order)}")
+        reader.tick()
         tests = step.tests if reader.network.mode.watching else step.residual
         source.unless([reader.test(plan.rule, test) for test in tests], "continue")
     source.line(innermost)

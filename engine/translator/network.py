@@ -18,6 +18,7 @@ from engine.translator.discrimination import Constraints
 from engine.translator.effects import Effects
 from engine.translator.indexes import Index, Indexes
 from engine.translator.planner import Join, find_key, plan_join, total_cost
+from engine.translator.source import Source
 from engine.translator.terms import Term, leaves, signature, signed_ranges
 
 # Binding order lets matches be found one at a time, which is worth this much more work in all.
@@ -30,6 +31,12 @@ class Mode(Struct, frozen=True):
     traced: bool = False
     watching: bool = False
     hosted: bool = False
+    limited: bool = False
+
+    def tick(self, source: Source) -> None:
+        if self.limited:
+            source.line("s.ticks -= 1")
+            source.line("if s.ticks < 0: s.ticks = s.guard.check(s.count)")
 
 
 class Pattern:
@@ -89,6 +96,9 @@ class RulePlan:
     def _choose_driver(self) -> Pattern:
         """The pattern whose facts, as seeds, find the first matches."""
         options = [self.patterns[variable.number] for variable in self.carried]
+        # Starting from reference data would cost each run a walk through it.
+        given = [each for each in options if each.variable.type.rows is None]
+        options = given or ([self.patterns[0]] if 0 in self.patterns else options)
         if len(options) == 1:
             return options[0]
         return min(options, key=lambda pattern: total_cost(pattern.join, self.tests))

@@ -68,7 +68,11 @@ def find_key(number: int, tests: Sequence[Term], *, live: bool) -> list[KeyPart]
 
 
 def instances(variable: p.Variable) -> float:
-    return 1 if variable.number == 0 else max(1, variable.type.instances or INSTANCES)
+    return (
+        1
+        if variable.number == 0
+        else max(1, variable.type.instances or len(variable.type.rows or ()) or INSTANCES)
+    )
 
 
 def _share(tests: Collection[Term]) -> float:

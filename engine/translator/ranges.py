@@ -21,10 +21,9 @@ def write_range(writer: Expressions, node: p.Range, facts: str, where: list[p.Ex
     source, tests = writer.source, writer.lenient()
     if node.function in _RESULTS:
         source.line("found = []")
-    with (
-        source.block(f"for {name_of(node.variable)} in {facts}"),
-        source.when([tests.holds(t) for t in where]),
-    ):
+    with source.block(f"for {name_of(node.variable)} in {facts}"):
+        writer.tick()
+        source.unless([tests.holds(test) for test in where], "continue")
         if node.value is None:
             source.line("return True" if node.function == "EXISTS" else "found.append(1)")
         elif node.function == "ALL":

@@ -21,6 +21,9 @@ class Reader(Expressions):
         self.published = published
         self._shares = shares and published
 
+    def tick(self) -> None:
+        self.network.mode.tick(self.source)
+
     def read(self, node: p.Read) -> Value:
         attribute = attribute_of(node, self.effects, published=self.published)
         live = self.effects.is_live(node.variable.type, node.member)
