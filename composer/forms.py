@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 
 from composer.models import Ruleset
 from engine.language.words import MAX_RULESET_LENGTH
@@ -13,10 +12,10 @@ class RulesFileField(forms.FileField):
     widget = forms.FileInput(attrs={"accept": ".rules,.txt"})
 
     def clean(self, data: Any, initial: Any = None) -> str:
-        upload: UploadedFile | None = super().clean(data, initial)
+        upload = super().clean(data, initial)
         if upload is None:
             return ""
-        if (upload.size or 0) > MAX_RULESET_LENGTH:
+        if upload.size > MAX_RULESET_LENGTH:
             raise forms.ValidationError(f"{upload.name} is larger than {MAX_RULESET_LENGTH // 1_000_000} MB.")
         try:
             return str(upload.read(), "utf-8-sig")

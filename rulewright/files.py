@@ -1,4 +1,4 @@
-"""Where the templates, static files and examples are: beside the package in a checkout, inside it in a wheel."""
+"""Templates, static files and examples lie beside the package in a checkout, inside it in a wheel."""
 
 from pathlib import Path
 

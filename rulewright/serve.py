@@ -89,8 +89,8 @@ def _greeting(port: int) -> str:
     from rulewright.first_start import setup_token
 
     address = settings.PUBLIC_URL or f"http://{LOOPBACK}:{port}"
-    greeting = f"Rulewright is at {address}/ and keeps its data in {settings.DATA}. Ctrl+C stops it."
+    greeting = f"Rulewright is at {address}/ and keeps its data in {settings.DATA}\n"
     if token := setup_token():
         link = address + reverse("setup", args=[token])
-        greeting += f"\n\nCreate the first administrator with this link, which works once:\n\n    {link}\n"
-    return greeting
+        greeting += f"\nCreate the first administrator with this link, which works once:\n\n    {link}\n\n"
+    return greeting + "Ctrl+C stops the server."

@@ -37,3 +37,10 @@ def assert_accessible(page):
     width = page.evaluate("document.documentElement.scrollWidth")
     page.set_viewport_size(size)
     assert width <= 400, f"{page.url} is {width} px wide in a window of 400"
+
+
+def type_rules(page, text):
+    """Types over everything in the page's editor of rule text."""
+    page.locator(".cm-content, textarea[data-rules-editor]").locator("visible=true").first.focus()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(text)

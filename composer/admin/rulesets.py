@@ -75,9 +75,10 @@ class RulesetAdmin(ServiceAdmin):
     def get_inlines(self, request: HttpRequest, obj: Ruleset | None) -> list[Any]:
         if obj is None:
             return []
-        # Members are saved before the text of their types, which may drop them.
-        inlines = {RuleInline: obj.rules, MemberInline: obj.members, FactInline: obj.facts}
-        return [inline for inline, rows in inlines.items() if rows.count() <= MOST_INLINE_ROWS]
+        inlines: list[Any] = [RuleInline, FactInline, MemberInline]
+        return [
+            each for each in inlines if each.model.objects.filter(ruleset=obj).count() <= MOST_INLINE_ROWS
+        ]
 
     def save_model(self, request: HttpRequest, obj: Ruleset, form: Any, change: bool) -> None:
         if change:

@@ -1,4 +1,4 @@
-"""A ruleset's draft is its declarations; a version is a frozen text. Change them through composer.services."""
+"""A draft is rows of declarations; a version is a frozen text. Change them through composer.services."""
 
 from composer.models.declarations import Declaration, FactBinding, MemberBinding, OtherDeclaration, Rule
 from composer.models.history import AuditEntry, PublishRequest, Source, Version

@@ -1,4 +1,4 @@
-"""What is written once and never changed. People are kept by name, so that a record outlives their account."""
+"""What is written once. People are kept by name, so that a record outlives their account."""
 
 from typing import Any
 

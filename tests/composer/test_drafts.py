@@ -34,8 +34,8 @@ def test_text_that_no_database_can_hold_is_refused(make_ruleset):
 
 def test_columns_are_read_from_the_text(make_ruleset):
     ruleset = make_ruleset(
-        "FACT A CLASS INSTANCES 40 SELECTIVITY 12.5%\n  X: integer CACHED\n  Y: text SIDE EFFECTS\n  Z: date\n"
-        'RULE "r" PRIORITY -3 GROUP "g" DISABLED IF A.X > 1 THEN Halt'
+        "FACT A CLASS INSTANCES 40 SELECTIVITY 12.5%\n  X: integer CACHED\n  Y: text SIDE EFFECTS\n  Z: date"
+        '\nRULE "r" PRIORITY -3 GROUP "g" DISABLED IF A.X > 1 THEN Halt'
     )
     assert list(ruleset.facts.values_list("kind", "instances", "selectivity")) == [("CLASS", 40, 12.5)]
     members = list(ruleset.members.values_list("name", "side_effects"))

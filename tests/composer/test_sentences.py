@@ -30,7 +30,8 @@ def shown(html):
         ),
         (
             "IF SUM(Line.Q FOR Line) >= COUNT(Line) THEN Tell(1); Update(A.X)",
-            "If the sum of Line.Q over every Line is at least the number of Line, then call Tell(1) and update A.X.",
+            "If the sum of Line.Q over every Line is at least the number of Line,"
+            " then call Tell(1) and update A.X.",
         ),
         (
             "IF ALL(Line.Q > 0 FOR Line) THEN Clear",
