@@ -9,6 +9,13 @@ from composer.services import rulesets, versions
 from composer.services.pieces import title_in
 from rulewright.files import ROOT
 
+_DESCRIPTIONS = {
+    "discounts": "An example: of a group of rules, the one with the highest priority wins.",
+    "employees": "An example: a rule on a type also sees the types that extend it.",
+    "loan": "An example, and a good start: two rules that chain, on XML documents.",
+    "order": "An example: nested lines, a sum over them, and shipping by country.",
+}
+
 
 @transaction.atomic
 def load_examples() -> None:
@@ -18,7 +25,8 @@ def load_examples() -> None:
     installer = User(username="Rulewright")
     for path in sorted((ROOT / "examples").glob("*/*.rules")):
         text = path.read_text(encoding="utf-8")
-        example = rulesets.create(title_in(text) or path.stem, text, installer, slug=path.stem)
+        name, description = title_in(text) or path.stem, _DESCRIPTIONS.get(path.stem, "")
+        example = rulesets.create(name, text, installer, slug=path.stem, description=description)
         versions.publish(example, installer, "An example that comes with Rulewright.")
 
 

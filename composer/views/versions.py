@@ -42,6 +42,7 @@ def publish(request: Request, ruleset: Ruleset) -> HttpResponse:
     context = {
         "ruleset": ruleset,
         "tab": "versions",
+        "publishing": True,
         "note": note,
         "digest": digest_of(text),
         "problems": compiled.problems_in(text),

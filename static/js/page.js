@@ -17,6 +17,11 @@ function expireToasts() {
 expireToasts();
 new MutationObserver(expireToasts).observe(toasts, { childList: true });
 
+// On a narrow screen the current tab may lie past the edge.
+for (const tab of document.querySelectorAll(".tabs > [aria-current=page]")) {
+  tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;
+}
+
 document.addEventListener("click", ({ target }) => {
   target.closest("[data-dismiss]")?.closest(".toast, .notice").remove();
   target.closest("[data-close]")?.closest("dialog").close();

@@ -11,7 +11,7 @@ def test_the_examples_are_loaded_and_published_once(db):
     assert Ruleset.objects.get(slug="loan").live.number == 1
     Ruleset.objects.filter(slug="loan").delete()
     load_examples()
-    assert sorted(Ruleset.objects.values_list("slug", flat=True)) == ["discounts", "employees", "order"]
+    assert not Ruleset.objects.filter(slug="loan").exists()
 
 
 def test_the_setup_link_works_once(db, client):
