@@ -1,9 +1,9 @@
 """Instances, Selectivity and SideEffects of one fact type."""
 
-from copy import replace
 from decimal import Decimal
 
 from django import forms
+from msgspec.structs import replace
 
 from composer.explorer.fields import EditingForm
 from engine.language import model as m
@@ -15,7 +15,7 @@ class BindingForm(EditingForm):
         required=False,
         min_value=1,
         max_value=10**15,
-        help_text="How many of these facts a run usually has. Types with few are joined first.",
+        help_text="How many a run usually has. Fewer are joined earlier.",
     )
     selectivity = forms.DecimalField(
         label="Selectivity (%)",
@@ -24,13 +24,13 @@ class BindingForm(EditingForm):
         max_value=100,
         decimal_places=6,
         widget=forms.NumberInput({"step": "any"}),
-        help_text="The share of them that pass the rules' tests. Types that few pass are joined first.",
+        help_text="The share that pass the rules' tests. Lower is joined earlier.",
     )
     side_effects = forms.MultipleChoiceField(
         label="SideEffects",
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="A ticked member is read afresh at every test; the others are cached until they are updated.",
+        help_text="A ticked member is read afresh at every test; the others are cached until updated.",
     )
 
     def prepare(self, node: m.Fact) -> None:

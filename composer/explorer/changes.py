@@ -1,10 +1,10 @@
-"""Saving, renaming and deleting what the explorer edits. A change that would break the declarations is refused."""
+"""Saving, renaming and deleting what the explorer edits."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import replace
 
 from django.contrib.auth.models import User
+from msgspec.structs import replace
 
 from composer.explorer.draft import Entry, Named
 from composer.models import Declaration, Ruleset

@@ -1,9 +1,10 @@
 """What a draft declares for its rules to name."""
 
-from copy import replace
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from composer.models import Declaration, Ruleset
 from composer.services.drafts import node_of

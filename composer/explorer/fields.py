@@ -33,8 +33,8 @@ class NameField(forms.CharField):
             raise forms.ValidationError(fault)
 
 
-def code_field(**options: Any) -> forms.CharField:
-    return forms.CharField(max_length=10_000, widget=forms.TextInput(CODE), **{"required": False} | options)
+def code_field(*, required: bool = False, **options: Any) -> forms.CharField:
+    return forms.CharField(max_length=10_000, widget=forms.TextInput(CODE), required=required, **options)
 
 
 class EditingForm(forms.Form):
@@ -42,6 +42,7 @@ class EditingForm(forms.Form):
 
     revision = forms.IntegerField(required=False, widget=forms.HiddenInput)
     conflict: Conflict | None = None
+    initial: dict[str, Any]
 
     def __init__(self, draft: Draft, entry: Entry, data: QueryDict | None = None) -> None:
         super().__init__(data, auto_id=f"{'new' if entry.is_new else 'edit'}-{type(self).__name__}-%s")

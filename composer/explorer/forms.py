@@ -1,10 +1,10 @@
 """A form for each kind of declaration. What was not touched stays as its author wrote it."""
 
-from copy import replace
 from typing import Any
 
 from django import forms
 from django.forms import BoundField
+from msgspec.structs import replace
 
 from composer.explorer.draft import Named
 from composer.explorer.fields import CODE, TYPE_CHOICES, EditingForm, NameField, code_field, sentence
@@ -98,7 +98,7 @@ class PlacedForm(EntryForm):
 
 class ValueForm(EntryForm):
     first_row = ("name", "type", "default")
-    folded = ("optional", "sensitive", "description")
+    folded: tuple[str, ...] = ("optional", "sensitive", "description")
 
     type = forms.ChoiceField(choices=TYPE_CHOICES)
     default = code_field()
@@ -168,7 +168,7 @@ class FactForm(PlacedForm):
     def prepare(self, node: m.Fact) -> None:
         super().prepare(node)
         self.fields["path"].help_text = (
-            "Where its facts are: a key under the parent, as in lines, or for XML an XPath, as in Items/Item. "
+            "Where its facts are: a key in the parent, as in lines, or an XPath, as in Items/Item. "
             "Empty means its name."
         )
         others = [(name, name) for name in sorted(self.draft.types) if name != node.name]
@@ -185,6 +185,15 @@ class FactForm(PlacedForm):
     def kept_path(self, node: m.Fact) -> str | None:
         kind = self.draft.kind_of(node.name)
         return path_to(node.name, kind, root=not node.parent) if node.parent or kind is Kind.XML else None
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        bases = data.get("bases") or []
+        is_xml = self.draft.kind_of(bases[0]) is Kind.XML if bases else data.get("kind") == "XML"
+        if data.get("path") and not (is_xml or data.get("parent")):
+            self.add_error(
+                "path", "Only an XML type, or one inside another, has a path. This one goes by its name."
+            )
 
     def settings(self, node: m.Fact) -> dict[str, Any]:
         data = self.cleaned_data

@@ -15,7 +15,7 @@ from composer.explorer.draft import Draft, Entry
 from composer.explorer.fields import EditingForm
 from composer.explorer.pages import home_of, line, page, relatives
 from composer.explorer.sections import BY_SLUG, SECTIONS
-from composer.models import Declaration, Ruleset
+from composer.models import Declaration, FactBinding, Ruleset
 from composer.services import compiled
 from composer.services.errors import Conflict, Refused
 from composer.views.common import posted_number, refusal_as_toast
@@ -44,6 +44,8 @@ def new_type(request: Request, ruleset: Ruleset) -> HttpResponseBase:
 @ruleset_view()
 def fact_type(request: Request, ruleset: Ruleset, pk: int) -> HttpResponseBase:
     draft = Draft(ruleset)
+    if any(isinstance(row, FactBinding) and row.pk == pk for row in draft.broken):
+        return redirect("composer:text", ruleset.slug)
     entry = _found(each for each in draft.entries("FACT") if _row(each).pk == pk)
     fact = entry.node
     assert isinstance(fact, m.Fact)

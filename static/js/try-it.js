@@ -45,3 +45,7 @@ customElements.define(
     }
   },
 );
+
+document.body.addEventListener("draft-changed", () => {
+  document.querySelector("try-it [data-stale]")?.removeAttribute("hidden");
+});

@@ -32,7 +32,7 @@ class Needs:
 
     def inside(self, parent: FactType | None) -> list[FactType]:
         holders = parent.lineage if parent else {None}
-        return [each for each in self.types.values() if each.parent in holders]
+        return [each for each in self.types.values() if each.parent in holders and each.rows is None]
 
     def is_expected(self, fact_type: FactType) -> bool:
         """Whether a usual input has one: not if rules assert it, or if it is there to be extended."""

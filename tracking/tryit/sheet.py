@@ -1,4 +1,4 @@
-"""The generated form: a card for each fact, and a cell for each member. The posted fields are its only state."""
+"""The generated form: a card for each fact, a cell for each member. Its only state is what is posted."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field

@@ -26,7 +26,7 @@ class GivenForm(forms.Form):
     paste = PastedFactsField(
         label="JSON or XML",
         rows=10,
-        help_text='JSON names its types, as in {"Order": {"Total": 10}}. XML documents may follow one another.',
+        help_text='JSON names its types, as in {"Order": {"Total": 10}}. XML may be several documents.',
         error_messages={"required": "Paste some facts first."},
     )
     upload = FactFilesField(

@@ -25,7 +25,7 @@ from engine.language.types import Kind
 
 class SampleForm(forms.Form):
     text = PastedFactsField(label="Paste JSON, XML or an XSD", required=False, lists=True)
-    files = FactFilesField(
+    uploads = FactFilesField(
         label="Or choose files",
         required=False,
         lists=True,
@@ -46,7 +46,7 @@ class SampleForm(forms.Form):
         if self.errors:
             return
         data = self.cleaned_data
-        if not (inputs := [*data["text"], *data["files"]]):
+        if not (inputs := [*data["text"], *data["uploads"]]):
             raise forms.ValidationError("Paste a sample, or choose a file.")
         try:
             self.proposal = propose(read_samples(inputs, data["type_name"]), self.draft.vocabulary)

@@ -1,4 +1,4 @@
-"""Shapes as fact types. What repeats becomes a nested type or a list, and the rest is flattened into members."""
+"""Shapes as fact types. What repeats becomes a nested type or a list, and the rest members."""
 
 import re
 from collections import deque
@@ -116,13 +116,14 @@ class _Proposer:
         known = self.vocabulary.types.get(proposed.name)
         declared = list(known.members.values()) if known else []
         places = {_place(member).casefold() for member in declared}
+        capital = any(key.name[:1].isupper() for key in shape.children)
         taken = {member.name for member in declared}
         for route, optional in self._parts(proposed, shape, (), False):
             last = route[-1] if route else shape
             if route and last.repeats and last.children:
                 self._type(proposed.kind, proposed, route)
             elif places.isdisjoint([self._path(proposed.kind, route).casefold(), _bare(route).casefold()]):
-                taken.add(name := _free(_member_names(route), taken, member=True))
+                taken.add(name := _free(_member_names(route, capital), taken, member=True))
                 self._add_member(proposed, name, route, optional, last)
 
     def _parts(
@@ -232,12 +233,13 @@ def _word(*parts: str, capital: bool = False) -> str:
     return "".join(letter for letter in word if f"_{letter}".isidentifier())[:150] or "Value"
 
 
-def _member_names(route: Route) -> list[str]:
+def _member_names(route: Route, capital: bool) -> list[str]:
+    """A name joined from several keys follows the style of its neighbours."""
     names = [shape.key.name for shape in route]
     if len(names) > 1 and route[-1].repeats and singular(names[-2]) == names[-1]:
         names.pop()
-    short = _word(*names[-2:])
-    return [short, _word(*names)]
+    capital &= len(names) > 1
+    return [_word(*names[-2:], capital=capital), _word(*names, capital=capital)]
 
 
 def _free(wishes: list[str], taken: Collection[str], *, member: bool = False) -> str:
