@@ -14,14 +14,10 @@ ROLES = {"viewer": _VIEWER, "runner": _RUNNER, "author": _AUTHOR, "publisher": _
 
 
 def create_roles(**signal: Any) -> None:
-    """Makes the groups that are missing. One that exists keeps what an administrator made of it."""
-    granted = {
-        role: Permission.objects.filter(
-            content_type__app_label="composer", codename__in=[name.partition(".")[2] for name in names]
-        )
-        for role, names in ROLES.items()
-    }
-    for role, permissions in {**granted, "admin": Permission.objects.all()}.items():
+    """Makes the groups that are missing. Only `admin` is set again, to gain what an upgrade adds."""
+    for role, names in ROLES.items():
         group, created = Group.objects.get_or_create(name=role)
         if created:
-            group.permissions.set(permissions)
+            codenames = [name.partition(".")[2] for name in names]
+            group.permissions.set(Permission.objects.filter(codename__in=codenames))
+    Group.objects.get_or_create(name="admin")[0].permissions.set(Permission.objects.all())

@@ -1,17 +1,18 @@
 """How two texts differ: declaration by declaration, and within one, word by word."""
 
 import re
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import Literal
 
-from composer.services.pieces import cut
+from composer.services.pieces import counterparts, cut
 
 # The matcher is quadratic, so a longer stretch than this is shown as replaced whole.
 MOST_WORDS_MATCHED = 1500
+_RULE = re.compile(r"(?:\s*#.*)*+\s*RULE\b", re.IGNORECASE)
 _WORD = re.compile(r"\d+(?:\.\d+)?|\w+|\s+|.")
 
 type Stretch = tuple[str, bool]
@@ -44,27 +45,33 @@ class Change:
 
 def compare(before: str, after: str) -> list[Change]:
     """In the order of `after`, then what was removed. Order counts for rules alone, since it breaks ties."""
-    old, new = _by_label(before), _by_label(after)
-    moved = _moved([key for key in old if key in new], [key for key in new if key in old])
-    changes = [Change(key[0], old.get(key, ""), text, key in moved) for key, text in new.items()]
-    changes += [Change(key[0], text, "") for key, text in old.items() if key not in new]
-    return [change for change in changes if change.moved or change.before != change.after]
+    old, new = cut(before), cut(after)
+    paired = counterparts(old, new)
+    moved = _out_of_order([paired[at] for at in sorted(paired) if _RULE.match(new[at].text)])
+    changes = []
+    for position, piece in enumerate(new):
+        index = paired.get(position)
+        was = "" if index is None else old[index].text
+        if was != piece.text or index in moved:
+            changes.append(Change(piece.label, was, piece.text, index in moved))
+    removed = sorted(set(range(len(old))) - set(paired.values()))
+    return changes + [Change(old[index].label, old[index].text, "") for index in removed]
 
 
-def _by_label(text: str) -> dict[tuple[str, int], str]:
-    seen: Counter[str] = Counter()
-    texts = {}
-    for piece in cut(text):
-        label = piece.label
-        seen[label] += 1
-        texts[label, seen[label]] = piece.text
-    return texts
-
-
-def _moved(old: list[tuple[str, int]], new: list[tuple[str, int]]) -> set[tuple[str, int]]:
-    old, new = ([key for key in keys if key[0].startswith("rule ")] for keys in (old, new))
-    blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
-    return set(new).difference(*(new[start : start + size] for _, start, size in blocks))
+def _out_of_order(numbers: list[int]) -> set[int]:
+    """The fewest whose moving explains the order: all but a longest rising subsequence."""
+    ends: list[int] = []
+    previous: dict[int, int | None] = {}
+    for number in numbers:
+        length = bisect_left(ends, number)
+        previous[number] = ends[length - 1] if length else None
+        ends[length : length + 1] = [number]
+    moved = set(numbers)
+    in_order = ends[-1] if ends else None
+    while in_order is not None:
+        moved.remove(in_order)
+        in_order = previous[in_order]
+    return moved
 
 
 def _stretches(old: list[str], new: list[str]) -> Iterator[tuple[bool, list[str], list[str]]]:

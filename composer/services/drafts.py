@@ -154,7 +154,7 @@ def _insert(
     if not pieces:
         return []
     rows.make_room(ruleset, position, len(pieces))
-    spaced = [Piece(piece.text, 1, piece.node) for piece in pieces]
+    spaced = [Piece(piece.text, 1) for piece in pieces]
     added = rows.insert(ruleset, list(enumerate(spaced, position)), user)
     for row in added:
         rows.record(ruleset, user, action, row.label, after=row.text)

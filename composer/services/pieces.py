@@ -1,9 +1,12 @@
 """Between text and rows: cutting a text into declarations, and the columns that each one gives."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
+from operator import attrgetter
 from typing import Any
 
 from composer.models import Declaration, FactBinding, OtherDeclaration, Rule
@@ -28,11 +31,15 @@ _KEYWORDS: dict[type, str] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Piece:
     text: str
     blank_lines_before: int
-    node: model.Declaration
+
+    @cached_property
+    def node(self) -> model.Declaration:
+        """Parsed on demand, since most of a long text is usually the same as before."""
+        return parse_declaration(self.text)
 
     @property
     def keyword(self) -> str:
@@ -49,7 +56,7 @@ class Piece:
 
     @property
     def columns(self) -> dict[str, Any]:
-        """What its row holds. Text that does not parse tells only its name."""
+        """What its row holds. Text that does not parse tells only its name, and the rest stays as it was."""
         node = self.node
         columns: dict[str, Any] = {"text": self.text, "name": getattr(node, "name", "")}
         if isinstance(node, model.Rule):
@@ -69,7 +76,7 @@ class Piece:
     def row(self, **columns: Any) -> Declaration:
         return self.table(blank_lines_before=self.blank_lines_before, **self.columns, **columns)
 
-    @property
+    @cached_property
     def label(self) -> str:
         return self.row().label
 
@@ -81,7 +88,22 @@ def cut(text: str) -> list[Piece]:
         parts = split(text)
     except RulesError as error:
         raise Refused(error.problems[0].message) from None
-    return [Piece(part.text, part.blank_lines_before, parse_declaration(part.text)) for part in parts]
+    return [Piece(part.text, part.blank_lines_before) for part in parts]
+
+
+def counterparts(old: Sequence[Piece | Declaration], new: Sequence[Piece]) -> dict[int, int]:
+    """For each new piece that has one, the index of the old with the same text, or else the same name."""
+    paired: dict[int, int] = {}
+    for key in (attrgetter("text"), attrgetter("label")):
+        claimed = set(paired.values())
+        waiting: dict[str, deque[int]] = defaultdict(deque)
+        for index, part in enumerate(old):
+            if index not in claimed:
+                waiting[key(part)].append(index)
+        for position, piece in enumerate(new):
+            if position not in paired and (alike := waiting.get(key(piece))):
+                paired[position] = alike.popleft()
+    return paired
 
 
 def title_in(text: str) -> str:

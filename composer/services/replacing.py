@@ -1,6 +1,5 @@
 """Giving a draft a whole new text while the declarations that stay keep their rows."""
 
-from collections import defaultdict, deque
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +8,7 @@ from django.contrib.auth.models import User
 from composer.models import AuditEntry, Declaration, Ruleset
 from composer.services import rows
 from composer.services.errors import Conflict
-from composer.services.pieces import Piece, cut, digest_of, joined
+from composer.services.pieces import Piece, counterparts, cut, digest_of, joined
 
 # More changes than this are logged as one, which holds both texts.
 MOST_ENTRIES = 20
@@ -58,14 +57,9 @@ def _store(ruleset: Ruleset, pieces: list[Piece], user: User) -> list[dict[str, 
 
 def _pair(old: list[Declaration], pieces: list[Piece]) -> tuple[dict[int, Declaration], list[Declaration]]:
     """The rows that live on, by their new position, and the rows that do not."""
-    waiting: dict[str, deque[int]] = defaultdict(deque)
-    for index, row in enumerate(old):
-        waiting[row.label].append(index)
-    unclaimed = dict(enumerate(old))
-    kept = {}
-    for position, piece in enumerate(pieces):
-        if namesakes := waiting.get(piece.label):
-            kept[position] = unclaimed.pop(namesakes.popleft())
+    kept = {position: old[index] for position, index in counterparts(old, pieces).items()}
+    claimed = set(kept.values())
+    unclaimed = {index: row for index, row in enumerate(old) if row not in claimed}
     # A new name in an old name's place is a renaming.
     for position, piece in enumerate(pieces):
         if position not in kept and type(unclaimed.get(position)) is piece.table:

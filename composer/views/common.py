@@ -1,12 +1,16 @@
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
 from composer.services.errors import Refused
+
+LONGEST_SEARCH = 200
 
 
 @contextmanager
@@ -21,6 +25,14 @@ def typed(request: HttpRequest, name: str) -> str:
     """A line that someone typed, less the one character that PostgreSQL cannot store."""
     values = request.POST if name in request.POST else request.GET
     return values.get(name, "").replace("\0", "").strip()
+
+
+def holding(search: str, *fields: str) -> Q:
+    """Every word, in any of the fields. A pattern, because SQLite's LIKE folds the case of ASCII alone."""
+    words = search[:LONGEST_SEARCH].split()
+    return Q(
+        *(Q(*((f"{field}__iregex", re.escape(word)) for field in fields), _connector=Q.OR) for word in words)
+    )
 
 
 def posted_number(request: HttpRequest, name: str) -> int:

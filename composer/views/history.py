@@ -11,7 +11,7 @@ from composer.access import Request, ruleset_view, wants_fragment
 from composer.models import AuditEntry, Ruleset
 from composer.services import drafts
 from composer.services.comparing import Change, compare
-from composer.views.common import refusal_as_toast, typed
+from composer.views.common import holding, refusal_as_toast, typed
 
 PER_PAGE = 50
 
@@ -20,9 +20,7 @@ PER_PAGE = 50
 def index(request: Request, ruleset: Ruleset) -> HttpResponse:
     search = typed(request, "q")
     found = (
-        ruleset.audit.filter(
-            Q(subject__icontains=search) | Q(actor__icontains=search) | Q(note__icontains=search)
-        )
+        ruleset.audit.filter(holding(search, "subject", "actor", "note"))
         .defer("before", "after")
         .annotate(has_texts=~Q(before="", after=""))
     )

@@ -15,12 +15,11 @@ from composer.access import Can, Request, draft_changed, ruleset_view, wants_fra
 from composer.models import Declaration, Rule, Ruleset
 from composer.services import compiled, drafts
 from composer.services.errors import Refused
-from composer.views.common import posted_number, refusal_as_toast, typed
+from composer.views.common import holding, posted_number, refusal_as_toast, typed
 from engine.language.checker import diagnose
 
 PER_PAGE = 50
 MOST_PROBLEMS_SHOWN = 10
-MOST_SEARCH_WORDS = 20
 
 
 @ruleset_view()
@@ -136,9 +135,7 @@ def _before(rule: Rule) -> Q:
 
 
 def _found(request: Request, ruleset: Ruleset) -> QuerySet[Rule]:
-    found = ruleset.rules.order_by(*Rule.FIRING_ORDER)
-    for word in typed(request, "q").split()[:MOST_SEARCH_WORDS]:
-        found = found.filter(text__icontains=word)
+    found = ruleset.rules.filter(holding(typed(request, "q"), "text")).order_by(*Rule.FIRING_ORDER)
     show = request.GET.get("show")
     return found.filter(enabled=show == "enabled") if show in ("enabled", "disabled") else found
 

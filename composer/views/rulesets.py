@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -16,7 +16,7 @@ from composer.models import Ruleset
 from composer.services import rulesets
 from composer.services.errors import Refused
 from composer.services.pieces import title_in
-from composer.views.common import refusal_as_toast, typed
+from composer.views.common import holding, refusal_as_toast, typed
 
 PER_PAGE = 48
 
@@ -26,9 +26,7 @@ def index(request: Request) -> HttpResponse:
         return render(request, "composer/no_role.html")
     search, archived = typed(request, "q"), "archived" in request.GET
     found = (
-        Ruleset.objects.filter(
-            Q(name__icontains=search) | Q(description__icontains=search), archived=archived
-        )
+        Ruleset.objects.filter(holding(search, "name", "description"), archived=archived)
         .select_related("live", "publish_request")
         .annotate(rule_count=Count("rules"))
         .order_by("name", "pk")

@@ -1,10 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import pytest
 from django.db import connection
 
 from composer.models import Rule
-from composer.services import compiled, drafts, rulesets
+from composer.services import compiled, drafts, rows, rulesets
 from composer.services.errors import Conflict, Refused
 from tests.browsing import EXAMPLES
 
@@ -64,6 +65,11 @@ def test_a_priority_too_large_for_the_language_changes_nothing(shop, shop_text, 
 def test_a_rule_with_errors_is_saved_and_reported_at_its_line(shop, ada):
     drafts.save(shop.rules.get(name="Small"), 'RULE "Small"\nIF Order.Totl > 1\nTHEN Halt', ada)
     assert [(problem.line, problem.suggestion) for problem in compiled.problems(shop)] == [(17, "Total")]
+
+
+def test_a_rule_that_no_longer_parses_keeps_its_place_in_the_list(shop, ada):
+    drafts.save(shop.rules.get(name="Big"), 'RULE "Big" PRIORITY 10 IF (', ada)
+    assert firing_order(shop)[0] == ("Big", 10)
 
 
 def test_text_without_a_heading_cannot_join_the_rule_before_it(shop, ada):
@@ -202,3 +208,30 @@ def test_one_text_is_compiled_once(shop, ada):
     assert compiled.ruleset_of(compiled.snapshot(shop)) is first
     drafts.edit(shop.rules.first(), ada, enabled=False)
     assert compiled.ruleset_of(compiled.snapshot(shop)) is not first
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_series_of_whole_texts_leaves_the_rows_that_a_new_ruleset_would_have(make_ruleset, ada, seed):
+    def stored(ruleset):
+        return (
+            [(row.label, row.text) for row in rows.in_order(ruleset)],
+            list(ruleset.rules.exclude(text__contains="broken").values_list("priority")),
+            list(ruleset.members.values_list("fact__name", "name")),
+        )
+
+    random = Random(seed)
+    shapes = [
+        'RULE "r{0}" PRIORITY {1} IF true THEN Halt',
+        'RULE "r{0}" PRIORITY {1} IF broken (',
+        "FACT F{0}\n  M{1}: text",
+        "FACT F{0}\n  broken",
+        "CONST C{0} = {1}",
+        "# remark {0}",
+    ]
+    ruleset = make_ruleset("")
+    for _ in range(8):
+        parts = [random.choice(shapes).format(random.randrange(3), random.randrange(3)) for _ in range(12)]
+        text = "".join(part + "\n" * random.randint(1, 3) for part in parts).rstrip() + "\n"
+        drafts.replace(ruleset, text, ada)
+        assert drafts.text_of(ruleset) == text
+        assert stored(ruleset) == stored(make_ruleset(text))

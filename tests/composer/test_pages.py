@@ -24,6 +24,11 @@ def test_search_finds_every_word_in_names_text_and_comments(signed_in, shop):
     assert names_on(signed_in.get("/rulesets/shop/", {"q": "spenders LABEL"})) == ["Big"]
 
 
+def test_search_ignores_letter_case_in_any_script_and_takes_symbols_as_typed(signed_in, make_ruleset):
+    make_ruleset('RULE "Été (10%)" IF true THEN Halt\nRULE "Hiver 100" IF true THEN Halt')
+    assert names_on(signed_in.get("/rulesets/test/", {"q": "éTÉ (10%"})) == ["Été (10%)"]
+
+
 def test_the_list_takes_as_many_queries_for_many_rules_as_for_few(signed_in, make_ruleset):
     counts = []
     for ruleset in (make_ruleset(many_rules(2)), make_ruleset(many_rules(120))):
