@@ -32,7 +32,14 @@ def database_url():
             command = [initdb.with_name(name), "--pgdata", folder, *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        run("initdb", "--username=rulewright", "--auth=trust", "--encoding=UTF8", "--no-sync")
+        run(
+            "initdb",
+            "--username=rulewright",
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--locale=C.UTF-8",
+            "--no-sync",
+        )
         options = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off"
         run("pg_ctl", "start", "--log", "log", "-o", options)
         yield f"postgresql://rulewright@127.0.0.1:{port}/postgres"
