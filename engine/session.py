@@ -129,6 +129,10 @@ class Session:
         with self._unrecoverable():
             fire(s, self._machine.program.firing_limit, len(self._alive))
         self._take_note(keep_gone=True)
+        # They would keep retracted facts in memory.
+        for shortcuts in (s.memos, s.streams):
+            if shortcuts:
+                shortcuts.clear()
         self._write_journal()
         return SessionResult(s, given, self._journal.moment())
 

@@ -5,7 +5,7 @@ the rules in firing order, each with its joins just ahead of it.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from heapq import heappop, heappush
 from itertools import islice
 from typing import Any, NoReturn
@@ -64,6 +64,14 @@ def advance(queue: list[Any], stream: Iterator[tuple[Any, ...]], size: int = 1) 
         heappush(queue, entry)
     if len(batch) == size:
         heappush(queue, (*batch[-1], id(stream), stream, 2 * size))
+
+
+def restart(s: State, seed: object, queue: list[Any], stream: Generator[tuple[Any, ...]]) -> None:
+    """A seed's new stream finds all that its last one had left."""
+    if seed in s.streams:
+        s.streams[seed].close()
+    s.streams[seed] = stream
+    advance(queue, stream)
 
 
 def revise_later(s: State) -> None:

@@ -21,6 +21,10 @@ class FactView(Protocol):
     @property
     def parent(self) -> FactView | None: ...
 
+    @property
+    def position(self) -> int | None:
+        """Of a nested fact among its like, from 1."""
+
     def members(self) -> dict[str, object]:
         """The declared members as they are now. On a Python object, calls no property."""
 

@@ -6,8 +6,11 @@ from decimal import Decimal
 from heapq import heappop, heappush
 from typing import Any, NoReturn
 
+import msgspec
+
 from engine.errors import RunError
 from engine.executor import agenda, host, matches, memory
+from engine.executor.buckets import NO_FACTS, Bucket
 from engine.executor.state import State
 from engine.facts import json_facts
 from engine.facts.convert import Unfit, plain
@@ -53,8 +56,8 @@ def observe(
 
 
 _BY_OWN_NAME: list[Any] = [
-    *(Decimal, Unfit, defaultdict, heappop, heappush, plain, fail, appended, bounded_number, observe),
-    *(agenda.advance, agenda.halt, agenda.revise_later, agenda.stop_loop),
+    *(Bucket, Unfit, defaultdict, heappop, heappush, plain, fail, appended, bounded_number, observe),
+    *(agenda.advance, agenda.restart, agenda.halt, agenda.revise_later, agenda.stop_loop),
     *(host.call_function, host.call_method, host.perform_action, host.perform_method),
     *(matches.confirm, matches.doubt, matches.refresh, matches.release, matches.remember),
     *(matches.take_lock, matches.lift_locks, memory.at, memory.drop_memos, memory.retract_all),
@@ -65,4 +68,8 @@ _BY_OWN_NAME: list[Any] = [
 NAMES = {each.__name__: each for each in _BY_OWN_NAME} | {
     "by_number": memory.by_number,
     "MEMO_SIZE": MEMO_SIZE,
+    "NO_FACTS": NO_FACTS,
+    # Together they do what Decimal(repr(x)) does, in two thirds of the time.
+    "digits_of": msgspec.json.Encoder().encode,
+    "decimal_of": msgspec.json.Decoder(Decimal).decode,
 }

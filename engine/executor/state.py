@@ -1,7 +1,7 @@
 """All that one run or session holds. A ruleset's generated code sets up only the parts that it needs."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -52,6 +52,7 @@ class State:
     # A heap of task numbers, and for each a heap of what it has to do.
     agenda: list[int]
     work: dict[int, list[Any]]
+    streams: dict[object, Generator[Any]] = UNUSED
     fired: list[str]
     limit: int
     halted = False
@@ -78,5 +79,5 @@ class State:
     new_locks: list[Lock]
 
     # Results that hold until a member changes, and those that hold until the next block runs.
-    memos: defaultdict[int, dict[Any, Any]]
+    memos: defaultdict[int, dict[Any, Any]] = UNUSED
     scratch: defaultdict[int, dict[Any, Any]]

@@ -241,6 +241,25 @@ class Rule(Struct, frozen=True, eq=False):
     line: int
 
 
+class Column(Struct, frozen=True):
+    """An IF column of a table. `place` counts from 0 over all its columns."""
+
+    place: int
+    text: str
+    subject: Expression
+
+
+class Table(Struct, frozen=True, eq=False):
+    """A decision table. Each row is one of the program's rules, whose first `ties` tests come from no cell."""
+
+    name: str
+    policy: Literal["FIRST", "UNIQUE", "ALL"]
+    bindings: tuple[Variable, ...]
+    ties: int
+    inputs: tuple[Column, ...]
+    rules: tuple[Rule, ...]
+
+
 class Program(Struct, frozen=True, eq=False):
     title: str | None
     firing_limit: int | None
@@ -253,6 +272,7 @@ class Program(Struct, frozen=True, eq=False):
     actions: dict[str, Signature]
     # As written, disabled ones too.
     rules: tuple[Rule, ...]
+    tables: tuple[Table, ...] = ()
 
 
 def reference_facts(program: Program) -> Iterator[tuple[int, FactType, dict[str, object]]]:

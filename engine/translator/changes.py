@@ -14,8 +14,10 @@ from engine.translator.source import Module, Source
 
 
 def as_plain(member: Member, code: str) -> str:
-    converts = isinstance(member.type, ListOf) or member.type in (Scalar.DATE, Scalar.DATETIME)
-    return f"plain({code})" if converts else code
+    item = member.type.item if isinstance(member.type, ListOf) else member.type
+    if item in (Scalar.DATE, Scalar.DATETIME):
+        return f"plain({code})"
+    return code if item is member.type else f"(None if {code} is None else list({code}))"
 
 
 def write_entry(source: Source, layout: Layout, *, at_start: bool) -> None:
@@ -115,13 +117,19 @@ class Methods:
         source = router.source
         indexes = [index for index in self.layout.indexes if attribute in index.attributes]
         moving = [w for w in watchers if any(attribute in part.attributes(published=True) for part in w.key)]
+        patterns = [pattern for pattern in patterns if pattern.rises or pattern.plan.doubts]
+        gates = {pattern: tests for pattern in patterns if (tests := pattern.gate(attribute))}
         with source.when(self._alive):
             router.unfile(indexes)
             router.tell(moving)
+            before = {pattern: router.outcome(tests) for pattern, tests in gates.items()}
         source.line(f"f.{attribute} = new")
         with source.when(self._alive):
             router.file(indexes)
-            router.retest(patterns)
+            router.retest([pattern for pattern in patterns if pattern not in gates])
+            for pattern, tests in gates.items():
+                with source.when([f"{before[pattern]} != {router.outcome(tests)}"]):
+                    router.retest([pattern])
             router.tell(watchers)
         router.drop_memos([attribute])
 

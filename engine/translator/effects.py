@@ -34,6 +34,7 @@ class Effects:
         self.assigned: ByMember = defaultdict(set)
         self.published: ByMember = defaultdict(set)
         self._outputs: ByMember = defaultdict(set)
+        self._constants: dict[int, set[object] | None] = {}
         self._copies: list[tuple[FactType, Member, p.Read]] = []
         self.created: set[FactType] = set()
         self.updated: set[FactType] = set()
@@ -104,6 +105,22 @@ class Effects:
             self.host_changes(owner) or self.overlaps(owner, self.retracted)
         )
 
+    def stays(self, owner: FactType, reads: Iterable[p.Read]) -> bool:
+        """Whether a fact that was filed by these members stays where it is."""
+        slots = {self.slot(owner, read.member) for read in reads}
+        moves = any(self.may_assign(owner, slot) or self.may_change(owner, slot) for slot in slots)
+        return not moves and not self.may_retract(owner)
+
+    def is_fixed(self, owner: FactType, reads: Iterable[p.Read]) -> bool:
+        return self.stays(owner, reads) and not self.may_insert(owner)
+
+    def later_values(self, read: p.Read) -> set[object] | None:
+        """All that a member can become, where rules assign it nothing but constants."""
+        owner = read.variable.type
+        if self.hosted or owner.kind is not Kind.JSON:
+            return None
+        return self._constants.get(self.slot(owner, read.member), set())
+
     def publishes_on_assignment(self, owner: FactType) -> bool:
         return owner is self.program.values or not self.program.explicit_chaining
 
@@ -129,6 +146,7 @@ class Effects:
         match action:
             case p.Assign(target) | p.Append(target):
                 self._note(self.assigned, target)
+                self._note_value(action)
                 if self.publishes_on_assignment(target.variable.type):
                     self._note(self.published, target)
             case p.Create():
@@ -149,6 +167,14 @@ class Effects:
             case p.RetractAll(target):
                 self.retracted.update([target] if target else self.retractable)
         self._note_reads(computed, self.read)
+
+    def _note_value(self, action: p.Assign | p.Append) -> None:
+        slot = self.slot(action.target.variable.type, action.target.member)
+        known = self._constants.setdefault(slot, set())
+        if known is not None and isinstance(action, p.Assign) and isinstance(action.value, p.Constant):
+            known.add(action.value.value)
+        else:
+            self._constants[slot] = None
 
     def _note_reads(self, roots: Iterable[p.Expression], *tables: ByMember) -> None:
         for node in p.walk(*roots):

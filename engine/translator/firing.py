@@ -8,7 +8,7 @@ from engine.translator.expressions import describe, name_of
 from engine.translator.matching import carried_names, seed_tests, still_true
 from engine.translator.network import Network, RulePlan
 from engine.translator.reading import Reader
-from engine.translator.source import Module, Source, tuple_of
+from engine.translator.source import SMALL_INTEGER, Module, Source, tuple_of
 
 
 def lock_order(rule: p.Rule) -> list[p.Variable]:
@@ -35,6 +35,12 @@ def build_firing(plan: RulePlan, network: Network, module: Module) -> Any:
             facts = tuple_of(map(name_of, rule.bindings))
             source.line(f"s.interceptor.rule_fired({source.constant(rule)}, {facts})")
         Block(source, network).write(rule.actions)
+        if plan.repeats:
+            source.line("if not queue or queue[0] != entry: heappush(queue, entry)")
+        elif _remembers_afterwards(plan):
+            falling = plan.tests if plan.doubts else ()
+            with source.when(still_true(Reader(source, network), plan.carried, falling)):
+                _write_remember(source, plan)
         source.line(f"if agenda[0] != {task}: return")
     source.line("del s.work[heappop(agenda)]")
     return source.build(module)
@@ -61,9 +67,18 @@ def _write_admission(source: Source, plan: RulePlan, network: Network, key: str)
         source.line("s.locks[lock] = {}")
     if plan.eager:
         source.line("s.matches[key] = True")
-    elif plan.remembers:
-        watched = any(pattern.watched for pattern in plan.patterns.values())
-        source.line("remember(s, key, True)" if watched else "s.matches[key] = True")
+    elif plan.remembers and plan.refreshes:
+        _write_remember(source, plan)
+
+
+def _remembers_afterwards(plan: RulePlan) -> bool:
+    """Most blocks make their own match false, and then there is nothing to record and take back."""
+    return plan.remembers and not plan.eager and not plan.refreshes
+
+
+def _write_remember(source: Source, plan: RulePlan) -> None:
+    watched = any(pattern.watched for pattern in plan.patterns.values())
+    source.line("remember(s, key, True)" if watched else "s.matches[key] = True")
 
 
 class Block:
@@ -117,9 +132,14 @@ class Block:
 
     def _stored(self, member: Member, value: p.Expression) -> str:
         """A computed value is checked for size, or a rule that squares a number would fill memory."""
-        code = self.reader.code(value)
+        computed = self.reader.value(value)
+        code = self.reader.flatten(computed)
         if isinstance(value, p.Constant | p.Read) or member.type not in (Scalar.INTEGER, Scalar.DECIMAL):
             return code
+        if value.type is Scalar.INTEGER and not (computed.nullable or computed.guards):
+            name = self.source.temporary()
+            small = f"-{SMALL_INTEGER} < ({name} := {code}) < {SMALL_INTEGER}"
+            return f"({name} if {small} else bounded_number({name}))"
         return f"bounded_number({code})"
 
     def _assign(self, target: p.Read, code: str) -> None:

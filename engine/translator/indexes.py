@@ -1,4 +1,4 @@
-"""The hash indexes and remembered results that all rules of a ruleset share."""
+"""The indexes and remembered results that all rules of a ruleset share."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,16 +11,26 @@ from engine.translator.terms import Term
 
 
 class Index(Struct):
-    """The facts of a type by a key; with no key, simply all of them."""
+    """The facts of a type that pass `tests`, by a key; with no key, in one bucket."""
 
     name: str
     type: FactType
     key: list[Term]
-    # Whether the key is as conditions see it, or as actions do.
+    tests: list[Term]
+    # What a Bucket holds for each fact, to order or add by.
+    values: list[Term]
+    # Whether all these are as conditions see them, or as actions do.
     published: bool
     attributes: set[str]
     # Buckets that only grow are lists, oldest first. The others are dicts, for quick removal.
     grows_only: bool
+    # Whether the dicts are Buckets.
+    answers: bool
+
+    @property
+    def empty(self) -> str:
+        """The code for a new bucket."""
+        return "Bucket()" if self.answers else "[]" if self.grows_only else "{}"
 
 
 class Indexes:
@@ -39,19 +49,32 @@ class Indexes:
     def has_memos(self) -> bool:
         return bool(self._memos)
 
-    def index(self, owner: FactType, key: Sequence[Term] = (), *, published: bool = True) -> Index:
-        identity = (owner, *[part.signature(published=published) for part in key])
-        if identity not in self._known:
-            effects = self._effects
-            slots = {effects.slot(owner, read.member) for part in key for read in part.reads}
-            moves = any(effects.may_assign(owner, slot) or effects.may_change(owner, slot) for slot in slots)
+    def index(
+        self,
+        owner: FactType,
+        key: Sequence[Term] = (),
+        tests: Sequence[Term] = (),
+        values: Sequence[Term] = (),
+        *,
+        published: bool = True,
+        adds: bool = False,
+    ) -> Index:
+        parts = [
+            tuple(term.signature(published=published) for term in terms) for terms in (key, tests, values)
+        ]
+        if (identity := (owner, adds, *parts)) not in self._known:
+            terms = [*key, *tests, *values]
+            stays = self._effects.stays(owner, [read for term in terms for read in term.reads])
             self._known[identity] = Index(
                 name=f"i{len(self._known)}",
                 type=owner,
                 key=list(key),
+                tests=list(tests),
+                values=list(values),
                 published=published,
-                attributes={name for part in key for name in part.attributes(published=published)},
-                grows_only=not moves and not effects.may_retract(owner),
+                attributes={name for term in terms for name in term.attributes(published=published)},
+                grows_only=stays and not values,
+                answers=bool(values),
             )
         return self._known[identity]
 

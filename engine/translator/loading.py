@@ -9,10 +9,10 @@ from engine.language.types import FactType, Kind, ListOf, Scalar
 from engine.translator.changes import as_plain, write_entry, write_report
 from engine.translator.effects import among
 from engine.translator.layouts import Layout
-from engine.translator.source import Module, Source
+from engine.translator.source import SMALL_INTEGER, Module, Source
 
 # Values that need no conversion. Anything else, or anything larger, is left to the member's converter.
-_SMALL_INTEGER = "type(x) is int and -1073741823 < x < 1073741823"
+_SMALL_INTEGER = f"type(x) is int and -{SMALL_INTEGER} < x < {SMALL_INTEGER}"
 _READY = {
     Scalar.TEXT: "type(x) is str",
     Scalar.BOOLEAN: "type(x) is bool",
@@ -61,7 +61,10 @@ def _write_json_member(source: Source, layout: Layout, slot: int, field: JsonFie
         if member.type is Scalar.DECIMAL:
             needed = mode.traced or mode.hosted or among(layout.effects.needed, slot, layout.types)
             cases.append(
-                ("type(x) is float and -1e99 < x < 1e99", "x = Decimal(repr(x))" if needed else "pass")
+                (
+                    "type(x) is float and -1e99 < x < 1e99",
+                    "x = decimal_of(digits_of(x))" if needed else "pass",
+                )
             )
         if member.type in _READY:
             cases.append((_READY[member.type], "pass"))

@@ -140,6 +140,9 @@ class Machine:
             "documents = []": any(each.kind is Kind.XML for each in self.program.types.values()),
             "objects = {}": any(each.kind is Kind.CLASS for each in self.program.types.values()),
             "gone = {}": network.mode.hosted or network.effects.retracted,
+            "streams = {}": any(
+                each.lazy and each.reseeded for plan in network.plans for each in plan.joined
+            ),
             "touched = {}": network.mode.hosted,
             "matches = {}": remembers or groups,
             "held = {}; doubted = {}": remembers or any(plan.doubts for plan in network.plans),
@@ -154,7 +157,7 @@ class Machine:
             if needed:
                 source.line("s." + part.replace("; ", "; s."))
         for index in network.indexes.all:
-            table = "[]" if index.grows_only and not index.key else "{}"
+            table = "{}" if index.key else index.empty
             if reference and index.type.rows is not None:
                 table = source.constant(getattr(reference, index.name))
             source.line(f"s.{index.name} = {table}")

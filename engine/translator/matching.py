@@ -5,10 +5,14 @@ from typing import Any
 
 from engine.language import program as p
 from engine.translator.expressions import name_of
+from engine.translator.lookups import Lookup
 from engine.translator.network import Network, Pattern, RulePlan
 from engine.translator.reading import Reader
 from engine.translator.source import Module, Source, tuple_of
 from engine.translator.terms import Term
+
+# Below this, finding all matches costs less than taking them one at a time.
+FEW_COMBINATIONS = 200
 
 
 def carried_names(plan: RulePlan) -> list[str]:
@@ -41,15 +45,16 @@ def build_join(pattern: Pattern, network: Network, module: Module) -> Any:
         source.line(f"queue = work.get({task}, [])")
     if 0 in plan.patterns:
         source.line("v0 = s.values")
-    seeds = "sorted(set(seeds))" if pattern.reseeded else "seeds"
-    with source.block(f"for _, {seed} in {seeds}"):
+    if pattern.reseeded:
+        source.line("if len(seeds) > 1: seeds = sorted(set(seeds))")
+    with source.block(f"for _, {seed} in seeds"):
         reader.tick()
         source.unless(seed_tests(reader, pattern), "continue")
         if pattern.lazy:
             known = dict.fromkeys([seed, "v0"] if 0 in plan.patterns else [seed])
             with source.helper("s", *known) as stream:
                 _write_loops(reader, pattern, f"yield {_entry(plan)}")
-            source.line(f"advance(queue, {stream})")
+            _write_start(source, pattern, stream)
         elif plan.eager:
             _write_loops(reader, pattern, f"confirm(s, {tuple_of([task, *carried_names(plan)])})")
         else:
@@ -57,6 +62,20 @@ def build_join(pattern: Pattern, network: Network, module: Module) -> Any:
     if not plan.eager:
         source.line(f"if queue and {task} not in work: work[{task}] = queue; heappush(s.agenda, {task})")
     return source.build(module)
+
+
+def _write_start(source: Source, pattern: Pattern, stream: str) -> None:
+    steps = pattern.join.steps
+    if all(step.variable.type.rows is None for step in steps):
+        with source.block(f"if s.count < {int(FEW_COMBINATIONS ** (1 / max(2, len(steps))))}"):
+            source.line(f"for entry in {stream}: heappush(queue, entry)")
+            source.line("continue")
+    if pattern.reseeded:
+        source.line(
+            f"restart(s, ({source.constant(pattern.number)}, {name_of(pattern.variable)}), queue, {stream})"
+        )
+    else:
+        source.line(f"advance(queue, {stream})")
 
 
 def _entry(plan: RulePlan) -> str:
@@ -69,7 +88,7 @@ def _write_loops(reader: Reader, pattern: Pattern, innermost: str) -> None:
     source, plan, steps = reader.source, pattern.plan, pattern.join.steps
     order = ("newest" if plan.newest_first else "oldest") if pattern.lazy else None
     for step in steps:
-        source.open(f"for {name_of(step.variable)} in {reader.bucket(step, order)}")
+        source.open(f"for {name_of(step.variable)} in {Lookup(reader, step).facts(order)}")
         reader.tick()
         tests = step.tests if reader.network.mode.watching else step.residual
         source.unless([reader.test(plan.rule, test) for test in tests], "continue")

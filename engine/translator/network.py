@@ -8,6 +8,7 @@ it has a volatile test, or an interceptor watches the agenda.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import count
+from typing import TypeGuard
 
 from msgspec import Struct
 
@@ -57,9 +58,23 @@ class Pattern:
                 self.join, self.lazy = ordered, True
         # A seed that is a whole match goes straight to the rule's queue.
         self.direct = plan.carried == (variable,) and not plan.eager and not plan.newest_first
-        # Whether seeds come after the start, and whether its matches must be found again by fact.
+        # Whether a change to a fact can bring it new matches, and whether any seeds come after the start.
+        self.rises = False
         self.reseeded = False
+        # Whether its matches must be found again by fact.
         self.watched = plan.eager
+
+    def gate(self, attribute: str) -> list[Term]:
+        """The tests on this fact alone through which the attribute reaches a join, if that is its only way.
+
+        While they stay true, as a limit on a running total does, the join has nothing new to find.
+        """
+        if self.direct or self.plan.eager:
+            return []
+        tests = [test for test in self.plan.tests if test.reads_of(self.variable.number, attribute)]
+        # A changed value always changes an equality, and tables find those for all rules at once.
+        alone = all(test.is_key_of(self.variable.number) and not test.sides for test in tests)
+        return tests if alone else []
 
     @staticmethod
     def _is_one_lookup(join: Join) -> bool:
@@ -92,6 +107,12 @@ class RulePlan:
         self.lock_lifts = rule.group is not None and any(effects.may_update(v.type) for v in rule.bindings)
         # Whether it must record what has fired, because the same match can be found again.
         self.remembers = self.eager
+        refreshed = [(action, action.variable) for action in rule.actions if _is_refresh(action)]
+        self.refreshes = bool(refreshed)
+        # Whether each firing refreshes its own match, which so never counts as fired.
+        self.repeats = not self.eager and any(
+            isinstance(action, p.Reassert) or variable in rule.named for action, variable in refreshed
+        )
 
     def _choose_driver(self) -> Pattern:
         """The pattern whose facts, as seeds, find the first matches."""
@@ -159,12 +180,15 @@ class Network:
             self.patterns[owner].append(pattern)
             changes = any(moves(owner, slot) for slot in pattern.slots)
             refreshed = effects.may_reassert(owner) or (pattern.named and effects.may_update(owner))
-            pattern.reseeded = changes or effects.may_insert(owner) or (refreshed and plan.eager)
+            helped = any(test.can_rise and pattern.variable.number in test.variables for test in plan.tests)
+            pattern.rises = (changes or refreshed) if plan.eager else (changes and helped)
+            pattern.reseeded = pattern.rises or effects.may_insert(owner)
             pattern.watched |= refreshed or (changes and plan.doubts)
             plan.remembers |= refreshed or (pattern.reseeded and len(plan.carried) > 1)
         plan.remembers |= plan.can_rise
-        if plan.rule.group is not None and not plan.lock_lifts and not plan.eager:
-            # The group's lock, which nothing lifts, already stops a second firing.
+        # A group's lock that nothing lifts already stops a second firing.
+        locked = plan.rule.group is not None and not plan.lock_lifts and not plan.eager
+        if locked or plan.repeats:
             plan.remembers = plan.doubts = False
         for test in plan.tests:
             for inner, sign in signed_ranges(test.node) if test.ranges else ():
@@ -184,6 +208,10 @@ class Network:
         pattern.watched |= plan.doubts
         watcher = Watcher(pattern, sign, test.slots_of(number), [part.inner for part in key], index)
         self.watchers[inner.variable.type].append(watcher)
+
+
+def _is_refresh(action: p.Action) -> TypeGuard[p.Update | p.Reassert]:
+    return isinstance(action, p.Reassert) or (isinstance(action, p.Update) and not action.members)
 
 
 def is_costly(node: p.Expression) -> bool:

@@ -6,12 +6,14 @@ from math import prod
 from msgspec import Struct
 
 from engine.language import program as p
+from engine.translator.bounds import Bounds, find_bounds
 from engine.translator.terms import Term
 
 # Assumed where the author gave no Instances or Selectivity.
 INSTANCES = 1000
 EQUALITY_SHARE = 0.1
 OTHER_SHARE = 0.5
+BAND_SHARE = 0.01
 # Each further mix of constants in a key is another index to keep up.
 CONSTANTS_IN_KEY = 2
 
@@ -28,6 +30,7 @@ class Step(Struct):
     variable: p.Variable
     key: list[KeyPart]
     tests: list[Term]
+    bounds: Bounds | None
 
     @property
     def joined(self) -> bool:
@@ -67,12 +70,15 @@ def find_key(number: int, tests: Sequence[Term], *, live: bool) -> list[KeyPart]
     return stored + constants[:CONSTANTS_IN_KEY]
 
 
+def plan_step(variable: p.Variable, tests: list[Term], *, published: bool = True) -> Step:
+    key = find_key(variable.number, tests, live=published)
+    return Step(variable, key, tests, find_bounds(variable, tests, published=published))
+
+
 def instances(variable: p.Variable) -> float:
-    return (
-        1
-        if variable.number == 0
-        else max(1, variable.type.instances or len(variable.type.rows or ()) or INSTANCES)
-    )
+    if variable.number == 0:
+        return 1
+    return max(1, variable.type.instances or len(variable.type.rows or ()) or INSTANCES)
 
 
 def _share(tests: Collection[Term]) -> float:
@@ -93,6 +99,8 @@ def _estimate(step: Step) -> tuple[float, float]:
     if partners:
         # As with a foreign key: there are as many keys as the smaller side has facts.
         visited /= min(visited, max(partners))
+    if step.bounds and step.bounds.closed:
+        visited = max(1, visited * BAND_SHARE)
     between = [test for test in step.residual if len(test.variables.keys() - {0}) > 1]
     return visited, visited * own_share(step.variable, step.tests) * _share(between)
 
@@ -108,8 +116,7 @@ def plan_join(
         return [test for test in waiting if test.variables.keys() <= numbers]
 
     def step_for(variable: p.Variable) -> Step:
-        due = ready(known | {variable.number})
-        return Step(variable, find_key(variable.number, due, live=True), due)
+        return plan_step(variable, ready(known | {variable.number}))
 
     # Host calls go last, as written: they then see the same facts whatever the plan.
     waiting = [test for test in tests if not test.calls]

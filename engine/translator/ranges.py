@@ -6,7 +6,7 @@ from engine.translator.expressions import Expressions, name_of
 _RESULTS = {
     "COUNT": "len(found)",
     "SUM": "total(found)",
-    "AVG": "average(found) if found else None",
+    "AVG": "average(found, len(found))",
     "MIN": "min(found, default=None)",
     "MAX": "max(found, default=None)",
 }

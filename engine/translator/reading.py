@@ -2,8 +2,9 @@
 
 from engine.language import program as p
 from engine.translator.expressions import Expressions, Value, name_of
+from engine.translator.lookups import Lookup
 from engine.translator.network import Network, is_costly
-from engine.translator.planner import KeyPart, Step, find_key
+from engine.translator.planner import plan_step
 from engine.translator.ranges import may_be_null, write_range
 from engine.translator.source import Source, key_of, tuple_of
 from engine.translator.terms import Term, attribute_of, signature
@@ -65,56 +66,23 @@ class Reader(Expressions):
 
     def over_facts(self, node: p.Range) -> Value:
         where = sorted([Term(test, self.effects) for test in node.where], key=lambda test: test.calls)
-        step = Step(node.variable, find_key(node.variable.number, where, live=self.published), where)
-        if not step.residual and node.function in ("EXISTS", "COUNT"):
-            count = f"len({self.bucket(step)})"
-            return Value(count if node.function == "COUNT" else f"({count} > 0)")
+        step = plan_step(node.variable, where, published=self.published)
+        lookup = Lookup(self, step)
+        if value := lookup.kept_up(node):
+            return value
         term = Term(node, self.effects)
         with self.source.helper(*self._parameters(term)) as call:
-            facts = self.bucket(step, "oldest" if term.calls else None)
+            facts = lookup.facts("oldest" if term.calls else None)
             write_range(self, node, facts, [test.node for test in step.residual])
-        stops_early = node.value is None and node.function == "EXISTS" and step.joined
+        stops_early = node.function == "EXISTS" and (step.joined or step.bounds)
         if not stops_early and (self.published or not term.volatile):
             call = self._remembered(term, call, self._facts(term) if term.volatile else self._inputs(term))
         return Value(call, nullable=may_be_null(node))
-
-    def bucket(self, step: Step, order: str | None = None) -> str:
-        """The facts that a step's key finds. With an `order`, they may be walked while rules fire."""
-        parts = sorted(step.key, key=lambda part: part.inner.signature(published=self.published))
-        owner = step.variable.type
-        if any(part.inner.live for part in parts):
-            table, in_order = self._passing_index(step, parts), False
-        else:
-            index = self.network.indexes.index(
-                owner, [part.inner for part in parts], published=self.published
-            )
-            table, in_order = f"s.{index.name}", index.grows_only
-        if parts:
-            table += f".get({key_of([self.lenient().code(part.outer.node) for part in parts])}, ())"
-        if order is None:
-            return table
-        if in_order:
-            return table if order == "oldest" else f"reversed({table})"
-        return f"sorted({table}, key=by_number, reverse={order == 'newest'})"
 
     def key(self, parts: list[Term]) -> Value:
         """The key that a fact is filed under; one with a null part is not filed."""
         values = [self.solid(self.value(part.node)) for part in parts]
         return Value(key_of([v.code for v in values]), tuple(guard for v in values for guard in v.guards))
-
-    def _passing_index(self, step: Step, parts: list[KeyPart]) -> str:
-        """An index on SIDE EFFECTS members, good until the next block runs."""
-        source, indexes, owner = self.source, self.network.indexes, step.variable.type
-        number = source.constant(indexes.memo_number((owner, *[part.inner.signature() for part in parts])))
-        with source.helper("s") as call:
-            with source.block(f"if {number} not in s.scratch"):
-                source.line(f"table = s.scratch[{number}]")
-                key = self.key([part.inner for part in parts])
-                loop = f"for {name_of(step.variable)} in s.{indexes.index(owner).name}"
-                with source.block(loop), source.when(key.guards):
-                    source.line(f"table.setdefault({key.code}, []).append({name_of(step.variable)})")
-            source.line(f"return s.scratch[{number}]")
-        return call
 
     def _remembered(self, term: Term, call: str, inputs: list[str]) -> str:
         source = self.source

@@ -1,7 +1,8 @@
 """Generates the code that carries a change in one fact to the rules that it can affect."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from engine.language import program as p
 from engine.language.types import FactType
@@ -33,30 +34,41 @@ class Router:
         key = self._reader("f", [part.node for part in parts], published=published).key(parts)
         return key.guards, key.code
 
+    @contextmanager
+    def _where_filed(self, index: Index) -> Iterator[tuple[str, str]]:
+        """A block for the case that the fact belongs in the index, with its key and its value there."""
+        nodes = [term.node for term in (*index.key, *index.tests, *index.values)]
+        reader = self._reader("f", nodes, published=index.published)
+        key, value = reader.key(index.key), reader.key(index.values)
+        with self.source.when(
+            [*key.guards, *[reader.holds(test.node) for test in index.tests], *value.guards]
+        ):
+            yield key.code, value.code if index.values else "None"
+
     def file(self, indexes: Sequence[Index]) -> None:
         line = self.source.line
         for index in indexes:
-            table = f"s.{index.name}"
-            add, new = ("{}.append(f)", "[f]") if index.grows_only else ("{}[f] = None", "{f: None}")
-            if not index.key:
-                line(add.format(table))
-                continue
-            guards, key = self._key(index.key, published=index.published)
-            with self.source.when(guards):
-                line(f"if (bucket := {table}.get(key := {key})) is None: {table}[key] = {new}")
-                line(f"else: {add.format('bucket')}")
+            with self._where_filed(index) as (key, value):
+                bucket = table = f"s.{index.name}"
+                if index.key:
+                    bucket = "bucket"
+                    line(f"bucket = {table}.get(key := {key})")
+                    line(f"if bucket is None: bucket = {table}[key] = {index.empty}")
+                line(f"{bucket}.append(f)" if index.grows_only else f"{bucket}[f] = {value}")
+                if index.answers:
+                    line(f"if {bucket}.view is not None: {bucket}.view.add(({bucket}[f], f.number, f))")
 
     def unfile(self, indexes: Sequence[Index]) -> None:
         line = self.source.line
         for index in indexes:
-            table = f"s.{index.name}"
-            if not index.key:
-                line(f"del {table}[f]")
-                continue
-            guards, key = self._key(index.key, published=index.published)
-            with self.source.when(guards):
-                line(f"bucket = {table}[key := {key}]; del bucket[f]")
-                line(f"if not bucket: del {table}[key]")
+            with self._where_filed(index) as (key, _):
+                table = f"s.{index.name}"
+                line(f"bucket = {table}[key := {key}]" if index.key else f"bucket = {table}")
+                if index.answers:
+                    line("if bucket.view is not None: bucket.view.remove((bucket[f], f.number, f))")
+                line("del bucket[f]")
+                if index.key:
+                    line(f"if not bucket: del {table}[key]")
 
     def drop_memos(self, changed: Sequence[str | FactType]) -> None:
         reading = self.network.indexes.memos_reading
@@ -100,8 +112,14 @@ class Router:
             self.source.line(f"if {fact} in s.held: doubt(s, {fact}, {self.source.constant(numbers)})")
 
     def retest(self, patterns: Sequence[Pattern]) -> None:
-        self.seed([pattern for pattern in patterns if pattern.reseeded])
+        self.seed([pattern for pattern in patterns if pattern.rises])
         self.doubt(patterns)
+
+    def outcome(self, tests: Sequence[Term]) -> str:
+        """Names whether the fact passes the tests as it is now."""
+        name, reader = self.source.temporary(), self._reader("f", [test.node for test in tests])
+        self.source.line(f"{name} = {' and '.join([reader.holds(test.node) for test in tests])}")
+        return name
 
     def tell(self, watchers: Sequence[Watcher], direction: int = 0) -> None:
         """`direction` is 1 where the fact came, -1 where it went, and 0 where it changed."""

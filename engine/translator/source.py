@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+# Python compares integers up to this size fastest.
+SMALL_INTEGER = 2**30 - 1
+
 
 class Module:
     """The globals that a ruleset's generated functions share."""

@@ -34,6 +34,10 @@ class Term:
         slot = self.effects.slot
         return {slot(r.variable.type, r.member) for r in self.reads if r.variable.number == number}
 
+    def reads_of(self, number: int, attribute: str) -> bool:
+        mine = [read for read in self.reads if read.variable.number == number]
+        return any(attribute_of(read, self.effects, published=True) == attribute for read in mine)
+
     def attributes(self, *, published: bool) -> set[str]:
         return {attribute_of(read, self.effects, published=published) for read in self.reads}
 
@@ -60,20 +64,43 @@ class Term:
         return (first, second), (second, first)
 
     @cached_property
-    def _reads_change(self) -> bool:
+    def _later_outcomes(self) -> set[bool]:
+        """What a change of a member can make this test."""
         effects = self.effects
-        return any(
-            effects.may_change(r.variable.type, effects.slot(r.variable.type, r.member)) for r in self.reads
-        )
+        owners = [(read.variable.type, read.member) for read in self.reads]
+        if not any(effects.may_change(owner, effects.slot(owner, member)) for owner, member in owners):
+            return set()
+        match self.node:
+            case p.Compare(p.Operator.EQUAL, p.Read() as read, p.Constant(value), negated) if (
+                value is not None
+            ):
+                passing = {value}
+            case p.Compare(p.Operator.IN, p.Read() as read, p.Constant(tuple() as listed), negated):
+                passing = set(listed) - {None}
+            case p.Compare(p.Operator.IS_NULL, p.Read() as read, _, negated):
+                passing = {None}
+            case p.Read() as read:
+                passing, negated = {True}, False
+            case p.Not(p.Read() as read):
+                passing, negated = {False}, False
+            case _:
+                return {True, False}
+        values = effects.later_values(read)
+        if values is None:
+            return {True, False}
+        some_pass, some_fail = not values.isdisjoint(passing), not values <= passing
+        return {
+            outcome != negated for outcome, possible in ((True, some_pass), (False, some_fail)) if possible
+        }
 
     @cached_property
     def can_fall(self) -> bool:
         """Whether this test, true for some facts, can later be untrue for them."""
-        return self._reads_change or self._ranges_move(-1)
+        return False in self._later_outcomes or self._ranges_move(-1)
 
     @cached_property
     def can_rise(self) -> bool:
-        return self._reads_change or self._ranges_move(1)
+        return True in self._later_outcomes or self._ranges_move(1)
 
     def _ranges_move(self, direction: int) -> bool:
         return bool(self.ranges) and any(

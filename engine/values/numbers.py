@@ -77,8 +77,8 @@ def total(values: Sequence[Number]) -> Number:
     return exact if isinstance(exact, int) else CONTEXT.plus(exact)
 
 
-def average(values: Sequence[Number]) -> Decimal | None:
-    return CONTEXT.divide(_exact_sum(values), len(values)) if values else None
+def average(addends: Sequence[Number], count: int) -> Decimal | None:
+    return CONTEXT.divide(_exact_sum(addends), count) if count else None
 
 
 def _whole(number: Number, rounding: str) -> int | None:

@@ -2,16 +2,22 @@
 
 from copy import deepcopy
 from dataclasses import replace
+from unittest.mock import patch
 
 from engine.errors import LoopError, RulewrightError, RunError
+from engine.executor import buckets
 from engine.executor.interceptor import Interceptor
+from engine.executor.limits import Limits
+from engine.facts.convert import plain
 from engine.facts.files import dump_json
 from engine.ruleset import Ruleset
-from tests.matching.naive import NaiveRun, numbers
+from engine.translator import matching
+from engine.translator.effects import Effects
+from tests.matching.naive import NaiveRun, numbers, with_defaults
 from tests.matching.random_rulesets import Host
 from tests.results import without_nulls
 
-MODES = ("untraced", "firings traced", "matching traced")
+MODES = ("untraced", "firings traced", "matching traced", "as if large", "in a session", "as reference data")
 
 
 class Watcher(Interceptor):
@@ -28,11 +34,45 @@ class Watcher(Interceptor):
         self.agenda.discard(firing)
 
 
+def run_in(mode, ruleset, functions, facts, watcher):
+    ruleset = ruleset.with_host(functions)
+    if mode == "as if large":
+        # Streams, sorted views and running totals otherwise wait for more facts than these cases have.
+        with patch.object(buckets, "SMALL", 0), patch.object(matching, "FEW_COMBINATIONS", 0):
+            return ruleset.run(facts, limits=Limits(seconds=60))
+    if mode == "in a session":
+        session = ruleset.session()
+        session.assert_fact(facts)
+        return session.fire()
+    if mode == "as reference data":
+        return run_with_reference_data(ruleset.program, functions, facts)
+    return ruleset.run(facts, interceptor=watcher)
+
+
+def run_with_reference_data(program, functions, facts):
+    """Moves the facts that no rule changes from the input into the ruleset."""
+    effects, types = Effects(program), program.types.values()
+    changed = effects.created | effects.updated | effects.reasserted | effects.retracted
+    changed = changed.union(*effects.assigned.values(), *effects.published.values())
+    tied = {other for each in types if each.bases or each.parent for other in (*each.lineage, each.parent)}
+    fixed = [each for each in types if each not in changed | tied and facts[each.name]]
+    for each in fixed:
+        each.rows = tuple(facts[each.name])
+    given = {name: item for name, item in facts.items() if name not in [each.name for each in fixed]}
+    with patch.object(buckets, "SMALL", 0):
+        result = Ruleset(program, functions).run(given)
+    for each in fixed:
+        result.facts[each.name] = [
+            {name: plain(value) for name, value in with_defaults(each, row).items()} for row in each.rows
+        ]
+    return result
+
+
 def on_engine(ruleset, facts, mode):
     host, given = Host(), deepcopy(facts)
-    watcher = None if mode == "untraced" else Watcher(mode == "matching traced")
+    watcher = Watcher(mode == "matching traced") if mode.endswith(" traced") else None
     try:
-        ending = ruleset.with_host(functions=host.functions).run(given, interceptor=watcher).as_dict()
+        ending = run_in(mode, ruleset, host.functions, given, watcher).as_dict()
     except LoopError:
         ending = "loop"
     except RunError as error:

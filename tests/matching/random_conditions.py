@@ -126,6 +126,10 @@ class Expressions:
         right = self.read([other], *(("integer", "decimal") if type in ("integer", "decimal") else (type,)))
         if type == "integer" and self.sometimes("arithmetic", 0.2):
             right += " + 1"
+        if type in ("integer", "decimal") and self.sometimes("bands", 0.7):
+            high = self.read([other], "integer", "decimal")
+            forms = [f"{left} BETWEEN {right} AND {high}", f"{left} > {right} AND {left} <= {high}"]
+            return f"({self.random.choice([*forms, f'{left} >= {right} AND {left} < {right} + 2'])})"
         if type == "boolean" or self.random.random() < 0.6:
             return f"{left} = {right}"
         return self.comparison(left, right)

@@ -11,7 +11,7 @@ from tests.matching.random_conditions import DOMAINS, PARENTS, Bound, Expression
 FEATURES = {
     **dict.fromkeys(["or", "exists", "nulls", "update", "assert", "retract", "priorities", "log"], 0.55),
     **dict.fromkeys(["aggregates", "arithmetic", "values", "groups", "newest", "hints", "explicit"], 0.35),
-    **dict.fromkeys(["nested", "inheritance", "side effects", "reassert", "table"], 0.3),
+    **dict.fromkeys(["nested", "inheritance", "side effects", "reassert", "table", "bands"], 0.3),
     **dict.fromkeys(["functions", "halt", "no chaining"], 0.15),
 }
 MEMBERS = {"M": "integer", "D": "decimal", "T": "text", "F": "boolean", "L": "list of integer"}
