@@ -63,7 +63,11 @@ class ActionParser(ExpressionParser):
         node: m.Control | m.Create
         if verb in ("Clear", "Halt"):
             node = m.Control(verb)
-        elif verb == "Assert" and self.key == "NEW" and self.peek().isidentifier():
+        elif (
+            verb == "Assert"
+            and self.key == "NEW"
+            and (self.peek().isidentifier() or self.peek() == words.GAP)
+        ):
             self.take()
             node = self._create()
         else:

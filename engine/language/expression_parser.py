@@ -39,7 +39,7 @@ class ExpressionParser(Tokens):
         start = self.start
         if self.key in words.RESERVED:
             raise self.unexpected(wanted)
-        return m.Name(self.word(wanted), start=start, end=self.end)
+        return m.Name(self.take() if self.key == words.GAP else self.word(wanted), start=start, end=self.end)
 
     def reference(self, wanted: str) -> m.Name | m.Access:
         name = self.name(wanted)

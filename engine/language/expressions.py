@@ -11,8 +11,9 @@ from engine.language.comparisons import check_comparison
 from engine.language.conversions import MOMENTS, NULL, NUMBERS, ORDERED, applied, list_of
 from engine.language.operands import OperandChecker
 from engine.language.printer import print_expression
-from engine.language.problems import already_reported, refuse
+from engine.language.problems import already_reported, refuse, unfilled
 from engine.language.types import FactType, Scalar, Type
+from engine.language.words import GAP
 from engine.values import numbers
 from engine.values.text import concatenate
 
@@ -167,6 +168,8 @@ class ExpressionChecker(OperandChecker):
 
     def binding_type(self, binding: m.Binding) -> FactType:
         names, alias = self.names, binding.alias
+        if alias and alias.startswith(GAP):
+            raise unfilled(alias, binding.start)
         fact_type = names.fact_type(binding.type)
         taken = alias in names.types or alias in names.constants or alias in names.values.members
         if alias and ((taken and alias != fact_type.name) or alias.upper() == m.ANY_PARENT):

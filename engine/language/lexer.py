@@ -6,13 +6,15 @@ from collections.abc import Iterable
 
 from engine.errors import closest
 from engine.language.problems import Refusal, shorten
+from engine.language.words import GAP
 
 # Every character past ASCII may be part of a word; `_check_word` then refuses those that are no letter.
 WORD = r"[^\s\x00-@\[-^`{-\x7f][^\s\x00-/:-@\[-^`{-\x7f]*+"
 TEXT = r'"(?:[^"\\\n]|\\.)*+"'
-# Its groups: a word, a symbol, a number, a text, a comment, anything else.
+# Its groups: a word, a symbol, a number, a text, a comment, a gap or anything else.
 TOKEN = re.compile(
-    rf"({WORD})|([<>!=]=|<>|[-+*/=<>()\[\],;:]|\.(?![0-9]))|([0-9]*\.[0-9]+%?|[0-9]+%?)|({TEXT})|(#.*)|(\S)"
+    rf"({WORD})|([<>!=]=|<>|[-+*/=<>()\[\],;:]|\.(?![0-9]))|([0-9]*\.[0-9]+%?|[0-9]+%?)"
+    rf"|({TEXT})|(#.*)|(\?(?:{TEXT})?|\S)"
 )
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ESCAPE = re.compile(r'\\(["\\nrt])')
@@ -80,7 +82,9 @@ class Tokens:
                 self.comments.append(found)
                 continue
             elif kind == 6:
-                raise _stray(key, found.start())
+                if key[0] != GAP:
+                    raise _stray(key, found.start())
+                key = GAP
             self._keys.append(key)
             self._found.append(found)
         self.count = len(self._found)

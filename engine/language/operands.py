@@ -96,7 +96,7 @@ class OperandChecker(ABC):
             ("true", "false", "null"),
         )
         refusal = names.unknown(message, name, node.start, *known, code="unknown-name")
-        if refusal.message and not refusal.suggestion:
+        if refusal.code == "unknown-name" and not refusal.suggestion:
             refusal.message += f" If it is a text, write {quote(name)}."
             refusal.suggestion = quote(name)
         raise refusal

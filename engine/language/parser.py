@@ -113,9 +113,9 @@ class _Parser(ActionParser):
                 return m.Chaining()
         if self.key in words.RESERVED:
             raise self.refusal(f"{self.key} is a word of the language. Choose another name.")
-        name = self.name("a name")
-        declaration = self._named(keyword, name.name)
-        declaration.start, declaration.end = name.start, name.end
+        start, name = self.start, self.word("a name")
+        declaration = self._named(keyword, name)
+        declaration.start, declaration.end = start, start + len(name)
         return declaration
 
     def _named(self, keyword: str, name: str) -> m.Declaration:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from engine.errors import Problem, closest
-from engine.language.words import MAX_PROBLEMS_PER_DECLARATION
+from engine.language.words import GAP, MAX_PROBLEMS_PER_DECLARATION
 
 
 class Place(Protocol):
@@ -44,6 +44,13 @@ def refuse(place: Place, message: str, suggestion: str | None = None, code: str 
     return Refusal(message, place.start, place.end, suggestion, code)
 
 
+def unfilled(gap: str, start: int) -> Refusal:
+    message = (
+        "This is not filled in yet." if gap == GAP else "This is not finished. Write it without ? and quotes."
+    )
+    return Refusal(message, start, start + len(gap), code="gap")
+
+
 def already_reported() -> Refusal:
     return Refusal("", 0, 0)
 
@@ -61,6 +68,8 @@ class Speller:
     def unknown(
         self, message: str, name: str, start: int, candidates: Iterable[str], code: str = ""
     ) -> Refusal:
+        if name.startswith(GAP):
+            return unfilled(name, start)
         meant = None
         if self._comparisons_left > 0 and len(name) <= 100:
             known = [candidate for candidate in candidates if candidate != name]

@@ -37,5 +37,8 @@ KEYWORDS = RESERVED.union(
     ("DEFAULT", "OPTIONAL", "SENSITIVE", "SIDE", "EFFECTS", "CACHED"),
 )
 
+# Stands for a name or a value still to be written; a text after it holds what was typed so far.
+GAP = "?"
+
 # How tightly the operators bind.
 OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(1, 9)

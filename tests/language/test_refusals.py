@@ -75,6 +75,12 @@ def test_the_suggestion_cures_the_mistake(text, mark, cure):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
+        (rule("Order.Total > ?"), "not filled in"),
+        (rule('Order.Total > ?"1 +"'), "not finished"),
+        (rule(actions="Assert new ?()"), "not filled in"),
+        (rule(actions="?(1)"), "not filled in"),
+        (rule(heading='FOR ?"a b": Order'), "not finished"),
+        ("CONST A = 1\nFACT\n?", "Expected a name"),
         (rule("Order.Total"), "IF needs a boolean, but Order.Total is a decimal"),
         (rule("1 < Order.Total < 5"), "do not chain"),
         (rule("Order.Count IN (1, 2)"), "square brackets"),
