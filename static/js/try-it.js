@@ -27,6 +27,8 @@ customElements.define(
       this.form.elements.mode.value = mode;
       this.form.elements.paste.value = paste;
       const target = this.querySelector("#try-fields");
+      // Emptied first, or htmx would send its fields along.
+      target.replaceChildren();
       return htmx.ajax("POST", this.form.getAttribute("hx-post"), { source: this, target, values, swap: "innerHTML" });
     }
 

@@ -191,6 +191,16 @@ def test_a_class_has_methods_and_its_members_have_side_effects_until_unticked(ma
     assert drafts.text_of(ruleset) == "FACT Account CLASS\n  balance: decimal CACHED\n  charge(decimal)\n"
 
 
+def test_run_options_are_added_changed_and_taken_out(shop, signed_in):
+    def options_after(**fields):
+        signed_in.post(url_of(shop, "options"), fields)
+        return list(shop.others.exclude(keyword="CONST").values_list("text", flat=True))
+
+    assert options_after(limit=50, explicit=True) == ["LIMIT 50 FIRINGS", "CHAINING EXPLICIT"]
+    assert options_after(limit=9, **{"initial-limit": 50, "initial-explicit": True}) == ["LIMIT 9 FIRINGS"]
+    assert options_after(limit="", **{"initial-limit": 9}) == []
+
+
 def test_a_colleagues_change_is_shown_and_then_kept(shop, signed_in, ben):
     url, order = url_of(shop, "Order?edit=Country"), shop.facts.get(name="Order")
     fields = {

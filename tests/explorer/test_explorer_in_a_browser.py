@@ -32,7 +32,9 @@ def test_an_analyst_declares_the_loan_from_sample_xml_without_any_text(page, mak
     page.keyboard.press("Enter")
     expect(page.get_by_text("Added SSN.")).to_be_visible()
     expect(page.get_by_label("Name")).to_be_focused()
-    page.keyboard.type("Value\tinteger\t750\n")
+    for text, key in (("Value", "Tab"), ("integer", "Tab"), ("750", "Enter")):
+        page.keyboard.type(text)
+        page.keyboard.press(key)
     expect(page.get_by_text("Added Value.")).to_be_visible()
 
     page.get_by_label("Instances").fill("1")
@@ -60,11 +62,11 @@ def test_an_analyst_declares_the_loan_from_sample_xml_without_any_text(page, mak
 def test_a_rename_survives_leaving_the_page_and_reaches_the_rules(page, loan):
     page.goto("/rulesets/loan/facts/")
     follow(page, "Edit Income")
-    page.get_by_label("Name", exact=True).fill("Salary")
+    page.get_by_role("textbox", name="Name").fill("Salary")
     follow(page, "Property")
     follow(page, "Application")
     follow(page, "Edit Income")
-    expect(page.get_by_label("Name", exact=True)).to_have_value("Salary")
+    expect(page.get_by_role("textbox", name="Name")).to_have_value("Salary")
     assert_accessible(page)
     press(page, "Save")
 
