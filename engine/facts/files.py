@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
+from engine.facts.convert import shown
 from engine.facts.json_text import dump_json, error_at, read_object
 
 if TYPE_CHECKING:
@@ -79,7 +80,8 @@ def _read_next(text: str, start: int, lists: bool) -> tuple[Input, int]:
     if text[start] == "{":
         return read_object(text, start)
     if text[start] != "<":
-        raise error_at(text, start, _SHAPE)
+        found = shown(text[start : start + 100].splitlines()[0])
+        raise error_at(text, start, f"{_SHAPE}, but this starts with {found}")
     end = _document_end(text, start)
     try:
         return _parse_xml(text[start:end]), end

@@ -50,6 +50,8 @@ def read_object(text: str, start: int = 0) -> tuple[dict[str, Any], int]:
         value, end = _decoder.raw_decode(text, start)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        if text.startswith(("//", "/*", "#"), error.pos):
+            cause = "it cannot hold comments"
         raise error_at(text, error.pos, f"this is not valid JSON: {cause[0].lower()}{cause[1:]}") from None
     except (ValueError, RecursionError) as error:
         _raise_first_fault(text, start, len(text))
@@ -86,6 +88,8 @@ def _fault(token: re.Match[str], keys: list[set[str]]) -> str | None:
             return f"lists and objects are nested more than {MAX_DEPTH} deep"
     elif word in ("]", "}"):
         keys.pop()
+    elif word.lstrip("-") in ("NaN", "Infinity"):
+        return f"{word} is not a number that rules can compute with; write null for a missing value"
     elif word not in ("true", "false", "null"):
         try:
             _number(word)

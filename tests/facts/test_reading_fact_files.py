@@ -26,7 +26,8 @@ def test_xml_follows_its_own_encoding_declaration():
         ("\n[1]", "line 2, column 1: facts are a JSON object"),
         ('{"a": 1,\n "b" 2}', "line 2, column 6: this is not valid JSON"),
         ('{"a": {"b": 1},\n "b": 1, "\\u0061": 2}', 'line 2, column 10: the key "a" is there twice'),
-        ('{"a": NaN}', 'line 1, column 7: "NaN" is not a number'),
+        ('{"a": NaN}', "line 1, column 7: NaN is not a number that rules can compute with"),
+        ('{"a": 1 // one\n}', "line 1, column 9: this is not valid JSON: it cannot hold comments"),
         ('{"a": 1e999999999}', "line 1, column 7"),
         ('{"a": 1e99999999999999999999999}', "line 1, column 7"),
         pytest.param('{"a": ' + "1" * 5000 + "}", "line 1, column 7", id="long"),
@@ -42,6 +43,11 @@ def test_a_bad_file_is_refused_with_its_name_and_place(data, message):
     with pytest.raises(InputError) as refusal:
         read_facts(data, "facts.json")
     assert str(refusal.value).startswith(f"facts.json: {message}")
+
+
+def test_what_stands_before_the_facts_is_quoted():
+    with pytest.raises(InputError, match='this starts with "```json"'):
+        read_facts('```json\n{"a": 1}\n```', "f")
 
 
 def test_brackets_and_escapes_inside_texts_are_only_text():
