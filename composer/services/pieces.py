@@ -27,6 +27,8 @@ _KEYWORDS: dict[type, str] = {
     model.Value: "VALUE",
     model.Fact: "FACT",
     model.Rule: "RULE",
+    model.Table: "TABLE",
+    model.Data: "DATA",
     model.Remark: "",
 }
 
@@ -52,7 +54,7 @@ class Piece:
 
     @property
     def table(self) -> type[Declaration]:
-        return {"RULE": Rule, "FACT": FactBinding}.get(self.keyword, OtherDeclaration)
+        return {"RULE": Rule, "TABLE": Rule, "FACT": FactBinding}.get(self.keyword, OtherDeclaration)
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -65,6 +67,8 @@ class Piece:
                 "enabled": node.enabled,
                 "group": node.group or "",
             }
+        if isinstance(node, model.Table):
+            return columns | {"priority": node.priority, "enabled": node.enabled, "group": ""}
         if isinstance(node, model.Fact):
             return columns | {
                 "kind": node.kind or "",

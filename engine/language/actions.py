@@ -10,10 +10,17 @@ from engine.language.expressions import ExpressionChecker
 from engine.language.operands import shown
 from engine.language.printer import print_action
 from engine.language.problems import Refusal, refuse
+from engine.language.tables.reference import refuse_changes
 from engine.language.types import ListOf, Member, Scalar
 
 
 def check_action(checker: ExpressionChecker, node: m.Action) -> list[p.Action]:
+    actions = _checked(checker, node)
+    refuse_changes(node, actions)
+    return actions
+
+
+def _checked(checker: ExpressionChecker, node: m.Action) -> list[p.Action]:
     match node:
         case m.Assign():
             return [_assign(checker, node)]

@@ -6,15 +6,15 @@ from engine.errors import Problem, RulesError
 from engine.language import model as m
 from engine.language import program as p
 from engine.language.actions import check_action
-from engine.language.bindings import Mentions
 from engine.language.expressions import ExpressionChecker, conjuncts
 from engine.language.names import Names
 from engine.language.parser import parse
 from engine.language.printer import quote
 from engine.language.problems import Report, refuse
+from engine.language.rule_scope import bind_facts
+from engine.language.tables.checking import check_table, refuse_overlaps
 from engine.language.types import Scalar
 from engine.language.vocabulary import Vocabulary
-from engine.language.words import MAX_BINDINGS
 
 
 def check_text(text: str) -> p.Program:
@@ -23,7 +23,7 @@ def check_text(text: str) -> p.Program:
 
 def check(ruleset: m.Ruleset) -> p.Program:
     """Raises RulesError with every problem."""
-    program, problems = _examine(ruleset.declarations)
+    program, problems = examine(ruleset.declarations)
     if any(problems):
         raise RulesError([problem for found in problems for problem in found])
     return program
@@ -31,12 +31,14 @@ def check(ruleset: m.Ruleset) -> p.Program:
 
 def diagnose(declarations: Sequence[m.Declaration]) -> list[list[Problem]]:
     """The problems of each declaration. A rule needs no other rule but its namesake and its group's first."""
-    return _examine(declarations)[1]
+    return examine(declarations)[1]
 
 
-def _examine(declarations: Sequence[m.Declaration]) -> tuple[p.Program, list[list[Problem]]]:
+def examine(declarations: Sequence[m.Declaration]) -> tuple[p.Program, list[list[Problem]]]:
+    """The program, which is whole only if no declaration has a problem, and the problems of each."""
     vocabulary = Vocabulary(declarations)
     rules: list[p.Rule] = []
+    tables: list[p.Table] = []
     rule_names: set[str] = set()
     groups: dict[str, p.Rule] = {}
     problems = []
@@ -47,10 +49,16 @@ def _examine(declarations: Sequence[m.Declaration]) -> tuple[p.Program, list[lis
                 rules.append(rule := check_rule(node, vocabulary, report))
                 if rule.group is not None:
                     _check_group(node, rule, groups.setdefault(rule.group, rule))
-            if node.name in rule_names:
-                message = f"Another rule is already called {quote(node.name)}."
-                report.refusals.append(refuse(node, message, code="duplicate"))
-            rule_names.add(node.name)
+            _claim_names(node, [node.name], rule_names, report)
+        elif isinstance(node, m.Table):
+            with report:
+                tables.append(table := check_table(node, vocabulary, report))
+                rules += table.rules
+                _claim_names(node, [node.name, *(row.name for row in table.rules)], rule_names, report)
+                if table.rules and table.policy != "ALL":
+                    _check_group(node, table.rules[0], groups.setdefault(table.name, table.rules[0]))
+                if table.policy == "UNIQUE":
+                    refuse_overlaps(node, table, report)
         if isinstance(node, m.Broken):
             problems.append([node.problem])
         else:
@@ -65,6 +73,7 @@ def _examine(declarations: Sequence[m.Declaration]) -> tuple[p.Program, list[lis
         vocabulary.functions,
         vocabulary.actions,
         tuple(rules),
+        tuple(tables),
     )
     return program, problems
 
@@ -72,18 +81,7 @@ def _examine(declarations: Sequence[m.Declaration]) -> tuple[p.Program, list[lis
 def check_rule(node: m.Rule, names: Names, report: Report) -> p.Rule:
     """What has a mistake is noted in the report and left out."""
     checker = ExpressionChecker(names, node.source, report)
-    mentions = Mentions(node, names.types)
-    bindings = [*node.bindings, *mentions.bindings()]
-    if len(bindings) > MAX_BINDINGS:
-        raise refuse(bindings[MAX_BINDINGS], f"A rule may bind {MAX_BINDINGS} facts.", code="limit")
-    for binding in bindings:
-        if binding.name in checker.scope.names:
-            raise refuse(binding, f"{binding.name} is listed twice. Give each fact an alias of its own.")
-        checker.scope.add(binding.name, checker.binding_type(binding))
-    report.refusals += mentions.lopsided()
-    tests: list[p.Expression] = []
-    with report:
-        tests += checker.scope.tie_bindings(bindings)
+    tests = bind_facts(node, checker)
     with report:
         tests += conjuncts(checker.typed(node.condition, Scalar.BOOLEAN, "IF"))
     variables = tuple(checker.scope.names.values())
@@ -107,7 +105,15 @@ def check_rule(node: m.Rule, names: Names, report: Report) -> p.Rule:
     )
 
 
-def _check_group(node: m.Rule, rule: p.Rule, first: p.Rule) -> None:
+def _claim_names(node: m.Rule | m.Table, names: list[str], taken: set[str], report: Report) -> None:
+    if clash := next(filter(taken.__contains__, names), None):
+        report.refusals.append(
+            refuse(node, f"Another rule is already called {quote(clash)}.", code="duplicate")
+        )
+    taken.update(names)
+
+
+def _check_group(node: m.Rule | m.Table, rule: p.Rule, first: p.Rule) -> None:
     own, expected = (sorted([each.type.name for each in of.bindings]) for of in (rule, first))
     if own != expected:
         message = (

@@ -6,13 +6,14 @@ Every way of writing rules ends here. The nodes are tagged, so msgspec turns the
 from collections.abc import Iterator
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from engine.errors import Problem
 
 type Kind = Literal["JSON", "XML", "CLASS"]
 type Verb = Literal["Assert", "Reassert", "Update", "Retract", "RetractByType", "Clear", "Halt"]
 type AggregateFunction = Literal["EXISTS", "COUNT", "SUM", "MIN", "MAX", "AVG", "ALL"]
+type Policy = Literal["FIRST", "UNIQUE", "ALL"]
 type ArithmeticOperator = Literal["+", "-", "*", "/", "MOD"]
 
 ANY_PARENT = "ANY"
@@ -267,6 +268,37 @@ class Rule(Declared):
     bindings: tuple[Binding, ...] = ()
 
 
+class Row(Node):
+    """Each cell as it is written, without the spaces around it."""
+
+    cells: tuple[str, ...] = ()
+
+
+class Table(Declared):
+    name: str
+    policy: Policy = "FIRST"
+    priority: int = 0
+    enabled: bool = True
+    bindings: tuple[Binding, ...] = ()
+    header: Row = field(default_factory=Row)
+    rows: tuple[Row, ...] = ()
+
+
+class Data(Declared):
+    """The rows of a fact type that is reference data."""
+
+    type: Name
+    header: Row = field(default_factory=Row)
+    rows: tuple[Row, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.type.name
+
+
+type Grid = Table | Data
+
+
 class Remark(Declared):
     """A text of comments alone."""
 
@@ -280,7 +312,19 @@ class Broken(Declared):
 
 
 type Declaration = (
-    Title | Limit | Chaining | Namespace | Const | Value | Fact | Function | Rule | Remark | Broken
+    Title
+    | Limit
+    | Chaining
+    | Namespace
+    | Const
+    | Value
+    | Fact
+    | Function
+    | Rule
+    | Table
+    | Data
+    | Remark
+    | Broken
 )
 
 
@@ -289,8 +333,8 @@ class Ruleset(Struct):
 
 
 def children(node: Node) -> Iterator[Node]:
-    for field in node.__struct_fields__:
-        value = getattr(node, field)
+    for name in node.__struct_fields__:
+        value = getattr(node, name)
         if isinstance(value, Node):
             yield value
         elif isinstance(value, tuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from engine.language import model as m
 from engine.language import words
 from engine.language.comments import tests_of
+from engine.language.tables.grid import row_lines
 
 WIDTH = 100
 INDENT = "  "
@@ -60,6 +61,10 @@ def _lines(node: m.Declaration) -> list[str]:
         case m.Fact():
             members = [line for each in node.members for line in _commented(each, _member(each), INDENT)]
             return [_fact_heading(node), *members]
+        case m.Table():
+            return [_rule_heading(node), *row_lines(node)]
+        case m.Data():
+            return [f"DATA {node.name}", *row_lines(node)]
         case m.Value():
             member = m.Member(node.name, node.type, None, node.default, node.optional, None, node.sensitive)
             return [f"VALUE {_member(member)}"]
@@ -120,12 +125,12 @@ def _member(node: m.Member | m.Method) -> str:
     )
 
 
-def _rule_heading(node: m.Rule) -> str:
+def _rule_heading(node: m.Rule | m.Table) -> str:
     return _spaced(
-        f"RULE {quote(node.name)}",
+        f"RULE {quote(node.name)}" if isinstance(node, m.Rule) else f"TABLE {quote(node.name)} {node.policy}",
         node.priority and f"PRIORITY {node.priority}",
-        node.newest_first and "NEWEST FIRST",
-        node.group is not None and f"GROUP {quote(node.group)}",
+        isinstance(node, m.Rule) and node.newest_first and "NEWEST FIRST",
+        isinstance(node, m.Rule) and node.group is not None and f"GROUP {quote(node.group)}",
         not node.enabled and "DISABLED",
         node.bindings and f"FOR {', '.join(map(print_binding, node.bindings))}",
     )

@@ -250,7 +250,7 @@ class Column(Struct, frozen=True):
 
 
 class Table(Struct, frozen=True, eq=False):
-    """A decision table. Each row is one of the program's rules, whose first `ties` tests come from no cell."""
+    """Each row is one of the program's rules, whose first `ties` tests come from no cell."""
 
     name: str
     policy: Literal["FIRST", "UNIQUE", "ALL"]

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from engine.language import model as m
 from engine.language.lexer import TOKEN
+from engine.language.tables.cells import table_formulas
+from engine.language.tables.grid import cell_span
 from engine.language.types import FactType
 from engine.language.vocabulary import Vocabulary
 
@@ -78,10 +80,34 @@ class _NameSearch:
                 for token, (owner, dot) in zip(tokens, pairwise(before), strict=False)
                 if token[0] == self.name and self._looks_like_use(owner if dot == "." else None)
             ]
-        starts = (
-            self._start(node, aliases, declaration.source) for node, aliases in _in_scope(declaration, {})
-        )
-        return [(start, start + len(self.name)) for start in starts if start is not None]
+        starts = self._starts(declaration, {}, declaration.source)
+        if isinstance(declaration, m.Table | m.Data):
+            starts += self._in_cells(declaration)
+        return [(start, start + len(self.name)) for start in starts]
+
+    def _starts(self, root: m.Node, known: Aliases, source: str) -> list[int]:
+        starts = (self._start(node, aliases, source) for node, aliases in _in_scope(root, known))
+        return [start for start in starts if start is not None]
+
+    def _in_cells(self, grid: m.Grid) -> list[int]:
+        offsets = self._offsets_in_cells(grid)
+        return [
+            cell_span(grid.source, row, column)[0] + offset + cell.count("|", 0, offset)
+            for row in ((grid.header, *grid.rows) if isinstance(grid, m.Table) else (grid.header,))
+            for column, cell in enumerate(row.cells)
+            for offset in offsets.get((column, cell), ())
+        ]
+
+    def _offsets_in_cells(self, grid: m.Grid) -> dict[tuple[int, str], set[int]]:
+        """By a cell's column and text. Only formulas name anything."""
+        offsets: dict[tuple[int, str], set[int]] = {}
+        if isinstance(grid, m.Table):
+            aliases = {binding.name: binding.type.name for binding in grid.bindings}
+            for column, cell, formula in table_formulas(grid):
+                text = cell.rjust(len(cell) - formula.offset)[max(0, formula.offset) :]
+                starts = self._starts(formula.node, aliases, text)
+                offsets.setdefault((column, cell), set()).update(formula.offset + each for each in starts)
+        return offsets
 
     def edits(self, declaration: m.Declaration, new: str) -> list[tuple[Span, str]]:
         return [(span, new) for span in self.spans(declaration)]
@@ -156,6 +182,11 @@ class _MemberSearch(_NameSearch):
             ]
         own = declaration.members if declaration.name in self._family else ()
         return [(each.start, each.start + len(self.name)) for each in own if each.name == self.name]
+
+    def _offsets_in_cells(self, grid: m.Grid) -> dict[tuple[int, str], set[int]]:
+        if isinstance(grid, m.Data) and grid.name in self._family:
+            return {(column, self.name): {0} for column in range(len(grid.header.cells))}
+        return super()._offsets_in_cells(grid)
 
     def _copies(self, declaration: m.Declaration) -> Iterator[tuple[m.Create, m.Argument, FactType]]:
         if not isinstance(declaration, m.Rule):

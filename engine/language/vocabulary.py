@@ -9,6 +9,7 @@ from engine.language.expressions import ExpressionChecker
 from engine.language.fact_types import FactTypeBuilder, declared_member
 from engine.language.names import Names
 from engine.language.problems import Report, refuse
+from engine.language.tables.reference import check_data
 from engine.language.types import FactType
 
 type Named = m.Fact | m.Value | m.Const | m.Function
@@ -46,6 +47,10 @@ class Vocabulary(Names):
         for node in self._named.values():
             if isinstance(node, m.Value | m.Function):
                 self._resolve(node)
+        for node in declarations:
+            if isinstance(node, m.Data):
+                with self.reports[id(node)]:
+                    check_data(node, self, self.reports[id(node)])
 
     def _register(self, node: m.Declaration) -> None:
         if keyword := _SETTINGS.get(type(node)):
@@ -63,7 +68,7 @@ class Vocabulary(Names):
                 if node.name in self.namespaces or not node.uri:
                     raise refuse(node, f"The prefix {node.name} needs exactly one namespace.")
                 self.namespaces[node.name] = node.uri
-            case m.Broken() if node.keyword != "RULE":
+            case m.Broken() if node.keyword not in ("RULE", "TABLE", "DATA"):
                 self.spoilt.add(node.name)
             case m.Fact() | m.Value() | m.Const() | m.Function():
                 if node.name in self._named:

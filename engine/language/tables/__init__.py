@@ -1,0 +1,1 @@
+"""Decision tables and reference data: their grid of cells, and what the cells mean."""
