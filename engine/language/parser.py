@@ -13,6 +13,7 @@ from engine.language.comments import attach_comments
 from engine.language.lexer import END, NUMBER, TEXT, WORD, unquote
 from engine.language.problems import Refusal, refuse
 from engine.language.splitting import HEADING, normalize, split
+from engine.language.tables.grid import heading_of, read_rows
 
 _NAME = re.compile(f"({TEXT})|{WORD}")
 _KINDS = ("JSON", "XML", "CLASS")
@@ -21,7 +22,11 @@ _VALUE_CLAUSES = ("DEFAULT", "OPTIONAL", "SENSITIVE")
 _METHOD_CLAUSES = ("SIDE", "CACHED")
 _MEMBER_CLAUSES = ("AT", *_VALUE_CLAUSES, *_METHOD_CLAUSES)
 _RULE_CLAUSES = ("PRIORITY", "NEWEST", "GROUP", "DISABLED", "FOR")
-_EXCLUSIVE = {**dict.fromkeys(_KINDS, "The kind"), **dict.fromkeys(_METHOD_CLAUSES, "SIDE EFFECTS or CACHED")}
+_TABLE_CLAUSES = (*words.POLICIES, "PRIORITY", "DISABLED", "FOR")
+_EXCLUSIVE = dict.fromkeys(words.POLICIES, "The hit policy") | {
+    **dict.fromkeys(_KINDS, "The kind"),
+    **dict.fromkeys(_METHOD_CLAUSES, "SIDE EFFECTS or CACHED"),
+}
 
 
 def parse(text: str) -> m.Ruleset:
@@ -32,14 +37,16 @@ def parse(text: str) -> m.Ruleset:
 def parse_declaration(text: str, line: int = 1) -> m.Declaration:
     source = normalize(text)
     try:
-        parser = _parser_of(source)
+        parser = _parser_of(heading_of(source))
         first = parser.start
         declaration = parser.declaration()
+        declaration.source, declaration.line = source, line
+        if parser.comments:
+            attach_comments(declaration, parser.comments, first if parser.count else len(source), parser.end)
+        if isinstance(declaration, m.Table | m.Data):
+            read_rows(declaration, len(parser.source))
     except Refusal as refusal:
         return _broken(refusal, source, line)
-    declaration.source, declaration.line = source, line
-    if parser.comments:
-        attach_comments(declaration, parser.comments, first if parser.count else len(source), parser.end)
     return declaration
 
 
@@ -102,6 +109,11 @@ class _Parser(ActionParser):
         match keyword:
             case "RULE":
                 return self._rule()
+            case "TABLE":
+                return self._table()
+            case "DATA":
+                fact_type = self.name("a fact type")
+                return m.Data(fact_type, start=fact_type.start, end=fact_type.end)
             case "RULESET":
                 return m.Title(self.string("the title"))
             case "LIMIT":
@@ -243,22 +255,32 @@ class _Parser(ActionParser):
                     member.side_effects = self._side_effects(clause)
         return member
 
-    def _rule(self) -> m.Rule:
-        name = self._text("the rule's name")
+    def _table(self) -> m.Table:
+        name = self._name_of("table")
+        table = m.Table(name.value, start=name.start, end=name.end)
+        self._settings(table, _TABLE_CLAUSES)
+        if self.key is not END:
+            raise self.unexpected("a row that starts with |", _TABLE_CLAUSES)
+        return table
+
+    def _name_of(self, kind: str) -> m.Text:
+        name = self._text(f"the {kind}'s name")
         if not name.value.strip():
-            raise refuse(name, "A rule needs a name.", code="syntax")
-        rule = m.Rule(name.value, m.Null(), (), start=name.start, end=name.end)
-        for clause in self._clauses(_RULE_CLAUSES):
+            raise refuse(name, f"A {kind} needs a name.", code="syntax")
+        return name
+
+    def _settings(self, rule: m.Rule | m.Table, clauses: Collection[str]) -> None:
+        for clause in self._clauses(clauses):
             match clause:
                 case "PRIORITY":
                     sign = -1 if self.key == "-" else 1
                     if self.key in ("-", "+"):
                         self.take()
                     rule.priority = sign * self._integer("the priority")
-                case "NEWEST":
+                case "NEWEST" if isinstance(rule, m.Rule):
                     self.expect("FIRST")
                     rule.newest_first = True
-                case "GROUP":
+                case "GROUP" if isinstance(rule, m.Rule):
                     rule.group = self.string("the group's name")
                 case "DISABLED":
                     rule.enabled = False
@@ -267,6 +289,13 @@ class _Parser(ActionParser):
                     while self.accept(","):
                         bindings.append(self.binding())
                     rule.bindings = tuple(bindings)
+                case _ if isinstance(rule, m.Table):
+                    rule.policy = cast(m.Policy, clause)
+
+    def _rule(self) -> m.Rule:
+        name = self._name_of("rule")
+        rule = m.Rule(name.value, m.Null(), (), start=name.start, end=name.end)
+        self._settings(rule, _RULE_CLAUSES)
         if not self.accept("IF"):
             raise self.unexpected("IF", ["IF", *_RULE_CLAUSES])
         rule.condition = self.whole_expression()

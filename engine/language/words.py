@@ -12,8 +12,10 @@ MAX_PROBLEMS_PER_DECLARATION = 20
 
 DECLARATIONS = (
     *("RULESET", "RULE", "FACT", "VALUE", "CONST", "FUNCTION", "ACTION"),
+    *("TABLE", "DATA"),
     *("NAMESPACE", "LIMIT", "CHAINING"),
 )
+POLICIES = ("FIRST", "UNIQUE", "ALL")
 TYPE_WORDS = ("integer", "decimal", "text", "boolean", "date", "datetime")
 AGGREGATES = ("EXISTS", "COUNT", "SUM", "MIN", "MAX", "AVG", "ALL")
 VERBS = ("Assert", "Reassert", "Update", "Retract", "RetractByType", "Append", "Clear", "Halt")
@@ -30,6 +32,7 @@ RESERVED = frozenset({"IF", "THEN", "AND", "OR", "NOT", "IN", "FOR", "WHERE", "T
 KEYWORDS = RESERVED.union(
     DECLARATIONS,
     AGGREGATES,
+    POLICIES,
     map(str.upper, VERBS),
     *map(str.split, COMPARISONS[6:]),
     ("MOD", "NEW", "ANY", "FIRINGS", "EXPLICIT", "PRIORITY", "NEWEST", "FIRST", "GROUP", "DISABLED"),
