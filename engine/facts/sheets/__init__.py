@@ -1,0 +1,1 @@
+"""CSV and XLSX files, read and written a row at a time."""
