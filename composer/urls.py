@@ -1,10 +1,10 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from composer.views import history, rules, rulesets, text, versions
 
 app_name = "composer"
 
-of_one_ruleset = [
+of_one_ruleset: list[URLPattern | URLResolver] = [
     path("", rules.index, name="rules"),
     path("problems/", rules.problems, name="problems"),
     path("rules/<int:pk>/act/", rules.act, name="act"),
@@ -13,6 +13,7 @@ of_one_ruleset = [
     path("settings/", rulesets.settings, name="settings"),
     path("archive/", rulesets.archive, name="archive"),
     path("facts/", include("composer.explorer.urls")),
+    path("", include("composer.editor.urls")),
     path("text/", text.edit, name="text"),
     path("text/problems/", text.problems, name="text-problems"),
     path("upload/", text.upload, name="upload"),

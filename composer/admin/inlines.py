@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -10,7 +11,12 @@ from composer.admin.forms import FactForm, MemberForm, RuleForm
 from composer.models import FactBinding, MemberBinding, Rule, Ruleset
 
 
+class LabelledFormSet(forms.BaseInlineFormSet[Any, Ruleset, Any]):
+    deletion_widget = forms.CheckboxInput({"aria-label": "Delete"})  # type: ignore[assignment]
+
+
 class DraftInline(ReadOnly, admin.TabularInline[Any, Ruleset]):
+    formset = LabelledFormSet
     extra = 0
 
     def has_change_permission(self, request: HttpRequest, obj: Ruleset | None = None) -> bool:

@@ -3,6 +3,7 @@ from bs4 import BeautifulSoup
 
 from composer.models import Ruleset
 from composer.services import drafts, versions
+from tracking.execution import execute
 
 
 def opened(client, url):
@@ -89,6 +90,17 @@ def test_a_ruleset_with_versions_and_no_runs_can_be_deleted(signed_in, shop, ada
     versions.publish(shop, ada)
     signed_in.post(f"/admin/composer/ruleset/{shop.pk}/delete/", {"post": "yes"})
     assert not Ruleset.objects.exists()
+
+
+def test_a_ruleset_that_runs_refer_to_cannot_be_deleted(signed_in, shop, ada):
+    execute(shop, [{"Order": {"Total": 1}}], caller="ada", version=versions.publish(shop, ada))
+    alone = signed_in.post(f"/admin/composer/ruleset/{shop.pk}/delete/", {"post": "yes"})
+    in_bulk = signed_in.post(
+        "/admin/composer/ruleset/", {"action": "delete_selected", "_selected_action": shop.pk, "post": "yes"}
+    )
+    assert "protected" in alone.text
+    assert "protected" in in_bulk.text
+    assert shop.versions.exists()
 
 
 def test_an_author_on_the_staff_cannot_publish(client, shop, user_in):

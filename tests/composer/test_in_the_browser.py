@@ -15,6 +15,8 @@ def expect_order(page, *names):
 
 
 def test_rules_are_switched_prioritised_moved_copied_deleted_and_found(page, shop):
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request))
     page.goto("/rulesets/shop/")
     expect(page.locator(".sentence").first).to_have_text(
         'If Order.Total is more than Large, then set Order.Label to "big".'
@@ -26,6 +28,8 @@ def test_rules_are_switched_prioritised_moved_copied_deleted_and_found(page, sho
     page.keyboard.press("Enter")
     expect_order(page, "Free", "Big", "Small")
     expect(page.locator(".toast")).to_contain_text("now has priority 20")
+    expect(page.get_by_label("Priority of Free")).to_be_focused()
+    assert len(posts) == 2
 
     button(page, "Move Small up").focus()
     page.keyboard.press("Enter")
