@@ -1,0 +1,1 @@
+"""The page of one rule: the guided builder and the text view."""

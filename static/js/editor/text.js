@@ -1,0 +1,112 @@
+// Makes each textarea[data-rules-editor] a CodeMirror editor. The attribute is the address that checks its text.
+// The textarea stays the form's field, and always holds the same text.
+import * as cm from "../../vendor/codemirror/codemirror.min.js";
+import { complete, language } from "./language.js";
+
+const fromOutside = cm.Annotation.define();
+const editors = new Map();
+
+// Shows a text without counting that as typing.
+export function showText(textarea, text) {
+  const view = editors.get(textarea);
+  if (text === view.state.doc.toString()) return;
+  view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, annotations: fromOutside.of(true) });
+}
+
+// The server counts characters, and JavaScript counts the halves of an emoji.
+function offsetsIn(text) {
+  const wide = [...text.matchAll(/[\u{10000}-\u{10FFFF}]/gu)].map(({ index }, count) => index - count);
+  return (offset) => Math.min(text.length, offset + wide.filter((at) => at < offset).length);
+}
+
+function actionOf(cure, textarea, text, offsetOf) {
+  const apply = (view) => {
+    if (cure.declares) return textarea.dispatchEvent(new CustomEvent("rulewright:declare", { bubbles: true, detail: cure }));
+    if (view.state.doc.toString() !== text) return;
+    view.dispatch({ changes: { from: offsetOf(cure.start), to: offsetOf(cure.end), insert: cure.text } });
+    view.focus();
+  };
+  return { name: cure.label, apply };
+}
+
+function listFindings(list, view, diagnostics) {
+  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const items = diagnostics.map(({ from, message, actions }) => {
+    const item = element("div", { className: "finding" });
+    item.append(element("span", { textContent: `Line ${view.state.doc.lineAt(from).number}: ${message}` }));
+    for (const { name, apply } of actions) {
+      item.append(element("button", { type: "button", className: "small", textContent: name, onclick: () => apply(view) }));
+    }
+    return item;
+  });
+  list.replaceChildren(...items);
+}
+
+function attach(textarea) {
+  const list = document.getElementById(textarea.dataset.findings);
+  const offered = (cure) => !textarea.readOnly && (!cure.declares || "declare" in textarea.form.dataset);
+  let declared = { members: {}, entries: [] };
+
+  async function check(view) {
+    const text = view.state.doc.toString();
+    const body = new URLSearchParams({ text, csrfmiddlewaretoken: textarea.form.elements.csrfmiddlewaretoken.value });
+    // With the server away there is nothing to underline; saving says what is wrong.
+    const answer = await fetch(textarea.dataset.rulesEditor, { method: "POST", body }).then((response) => response.json()).catch(() => null);
+    if (!answer || text !== view.state.doc.toString()) return [];
+    declared = answer.declared;
+    const offsetOf = offsetsIn(text);
+    const diagnostics = answer.findings.map(({ start, end, message, cures }) => ({
+      from: offsetOf(start),
+      to: offsetOf(end),
+      severity: "error",
+      message,
+      actions: cures.filter(offered).map((cure) => actionOf(cure, textarea, text, offsetOf)),
+    }));
+    if (list) listFindings(list, view, diagnostics);
+    return diagnostics;
+  }
+
+  function copyToField({ docChanged, state, transactions }) {
+    if (!docChanged) return;
+    textarea.value = state.doc.toString();
+    if (!transactions.some((each) => each.annotation(fromOutside))) textarea.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  const [label] = textarea.labels;
+  const view = new cm.EditorView({
+    doc: textarea.value,
+    extensions: [
+      cm.EditorView.cspNonce.of(document.querySelector("meta[name=csp-nonce]").content),
+      cm.EditorView.contentAttributes.of({ "aria-label": label.textContent, tabindex: "0" }),
+      cm.EditorView.editorAttributes.of({ class: textarea.className }),
+      cm.EditorView.lineWrapping,
+      cm.EditorView.updateListener.of(copyToField),
+      cm.EditorState.readOnly.of(textarea.readOnly),
+      cm.lineNumbers(),
+      cm.lintGutter(),
+      cm.history(),
+      cm.search({ top: true }),
+      cm.bracketMatching(),
+      cm.closeBrackets(),
+      cm.autocompletion({ override: [(context) => complete(context, declared)], icons: false }),
+      // A long text takes the server longer, so it is checked after a longer pause.
+      cm.linter(check, {
+        delay: textarea.value.length > 100_000 ? 1500 : 250,
+        needsRefresh: ({ transactions }) => transactions.some((each) => each.annotation(fromOutside)),
+      }),
+      cm.keymap.of([{ key: "Tab", run: cm.acceptCompletion }, ...cm.closeBracketsKeymap, ...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap, ...cm.lintKeymap]),
+      language,
+    ],
+  });
+  editors.set(textarea, view);
+  label.removeAttribute("for");
+  label.addEventListener("click", () => view.focus());
+  textarea.hidden = true;
+  textarea.after(view.dom);
+  // Typing is reported once, by the textarea; the search box is no part of the form.
+  for (const type of ["input", "change"]) view.dom.addEventListener(type, (event) => event.stopPropagation());
+  document.body.addEventListener("draft-changed", () => view.dispatch({ annotations: fromOutside.of(true) }));
+  cm.forceLinting(view);
+}
+
+document.querySelectorAll("textarea[data-rules-editor]").forEach(attach);
