@@ -1,4 +1,4 @@
-"""A run's input beside its output, line by line. Lines are paired by their place in the tree, in linear time."""
+"""A run's input beside its output. Lines are paired by their place in the tree, in linear time."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator

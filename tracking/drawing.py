@@ -1,4 +1,4 @@
-"""Lays graphs out for SVG: the network in columns from left to right, and feeding rules as arcs along a list."""
+"""Lays graphs out for SVG: the network in columns, and feeding rules as arcs along a list."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -139,9 +139,8 @@ def _stack(column: list[Box], wanted: dict[Box, float]) -> None:
 def _curve(source: Box, target: Box) -> Link:
     start, bend = source.x + source.width, source.x + source.width + COLUMN_GAP / 2
     through = "" if target.node else f" h{target.width}"
-    return Link(
-        f"M{start},{source.middle} C{bend},{source.middle} {bend},{target.middle} {target.x},{target.middle}{through}"
-    )
+    high, low = source.middle, target.middle
+    return Link(f"M{start},{high} C{bend},{high} {bend},{low} {target.x},{low}{through}")
 
 
 def in_arcs(graph: Graph) -> Drawing:

@@ -11,7 +11,7 @@ from composer.models import Ruleset, Version
 from composer.services import compiled
 from composer.services.errors import Refused
 from engine.errors import InputError, RunError
-from engine.ruleset import Result
+from engine.executor.result import Result
 from engine.tracing.events import Level
 from engine.tracing.packing import pack
 from engine.tracing.recording import Recorded, record

@@ -1,4 +1,4 @@
-"""A recorded run as one person may see it. Pages and exports read runs through here, and so get them masked."""
+"""A recorded run as one person may see it. Whatever shows a run reads it through here, masked."""
 
 from bisect import bisect_right
 from copy import copy
@@ -71,7 +71,7 @@ class Inspection:
         return replace(trace, events=[self.mask.event(event, fact_types) for event in trace.events])
 
     def history(self, level: Level = Level.FIRINGS) -> History:
-        """Its level is lower than asked for only with a `replay_error`. Show no value of it but by its methods."""
+        """Of a lower level only with a `replay_error`. Its events are raw; engine.analysis masks them."""
         self._at_least(level)
         history = copy(_history(self.run, self.run.started_at, None if self._as_recorded(level) else level))
         history.mask = self.mask

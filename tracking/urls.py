@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from tracking.views import (
     dashboard,
@@ -26,7 +26,7 @@ one_run = [
     path("trace.txt", export.as_text, name="export-text"),
 ]
 
-one_ruleset = [
+one_ruleset: list[URLPattern | URLResolver] = [
     path("run/", panel.panel, name="run-panel"),
     path("try/", include("tracking.tryit.urls")),
     path("runs/", runs.ruleset_runs, name="ruleset-runs"),

@@ -1,14 +1,17 @@
 """The search for the facts that came closest to matching a rule."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from heapq import nsmallest
+from itertools import permutations
 from typing import Any
 
 from msgspec import Struct
 
 from engine.analysis.checks import is_tie
-from engine.analysis.history import History
+from engine.analysis.history import History, Life
 from engine.analysis.scene import Bound, Scene, bindings_of, is_number, ranged_types
-from engine.language.program import Compare, Expression, Logic, Operator, Read, Rule, walk
+from engine.language.program import Compare, Constant, Expression, Logic, Operator, Read, Rule, Variable, walk
 from engine.tracing.events import VALUES, Facts
 from engine.translator.probe import Probe
 
@@ -76,19 +79,45 @@ class Search:
         for binding, tests in zip(self._rule.bindings, self._tests[1:], strict=True):
             pool = self._history.present([binding.type], scene.position)
             tries = max(KEPT, effort // (1 + len(scene.memory) // 20 if ranged_types(tests) else 1))
-            width = max(1, tries // max(1, len(pool)))
-            self.exhaustive &= len(partial) <= width and len(pool) <= tries
-            tied = any(map(is_tie, tests))
+            options = self._options(scene, binding, tests, pool, len(pool) * len(partial) > tries)
             extended = []
-            for near in nsmallest(width, partial, key=_rank):
+            for near in sorted(partial, key=_rank):
                 bound = scene.bind(near.facts)
-                for life in pool if tied else pool[:tries]:
+                lives = options(bound)
+                for life in lives[:tries]:
                     bound[binding.number] = scene.snapshot(life)
                     longer = Near(near.failed, near.distance, (*near.facts, life.number), step)
                     if tried := self._tried(scene, longer, bound, tests):
                         extended.append(tried)
+                tries -= len(lives)
+                if tries < 0:
+                    self.exhaustive = False
+                    break
             partial = extended
         return nsmallest(KEPT, partial, key=_rank)
+
+    def _options(
+        self, scene: Scene, binding: Variable, tests: list[Expression], pool: list[Life], too_many: bool
+    ) -> Callable[[Bound], list[Life]]:
+        """The facts to try for a binding. Of too many, those that an equality leads to, or a few others."""
+        keys = [
+            (test, own, other)
+            for test in tests
+            if too_many and isinstance(test, Compare) and test.operator is Operator.EQUAL and not test.negated
+            for own, other in permutations((test.left, test.right))
+            if bindings_of(own, self._rule) == {binding.number}
+            and binding.number not in bindings_of(other, self._rule)
+        ]
+        if not keys:
+            return lambda bound: pool
+        test, own, other = max(keys, key=lambda key: (is_tie(key[0]), not isinstance(key[2], Constant)))
+        values = scene.bind(())
+        by_key = defaultdict(list)
+        for life in pool:
+            by_key[scene.value(own, values | {binding.number: scene.snapshot(life)})].append(life)
+        by_key.pop(None, None)
+        others = [] if is_tie(test) else pool[:KEPT]
+        return lambda bound: by_key.get(scene.value(other, bound), others)
 
     def _tried(self, scene: Scene, near: Near, bound: Bound, tests: list[Expression]) -> Near | None:
         """None where a nested fact is not with its parent, which is no candidate at all."""

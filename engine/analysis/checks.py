@@ -25,6 +25,7 @@ from engine.translator.probe import Snapshot
 
 FACTS_NAMED = 5
 FACTS_TRIED = 1000
+NOT_KNOWN = "it needs a value from the host that the run did not record"
 
 # How a comparison that holds, and one that does not, goes on after its left value.
 _RELATIONS = {
@@ -66,7 +67,7 @@ def check(scene: Scene, test: Expression, bound: Bound) -> Check:
         missing = [] if result else [member for part in parts for member in part.missing]
         return Check(text, result, "", parts, missing)
     if value is UNANSWERED:
-        return Check(text, None, "not known: the run never asked the host for this value")
+        return Check(text, None, NOT_KNOWN)
     if isinstance(test, Range):
         return Check(text, result, *_ranged(scene, test, bound, result))
     if isinstance(test, Compare):

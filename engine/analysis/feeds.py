@@ -1,4 +1,4 @@
-"""Which rules feed which: what one rule's actions change, another's condition looks at."""
+"""Which rules feed which: what one rule's actions change, another's condition or actions look at."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,15 +15,17 @@ from engine.language.program import (
     RetractAll,
     Rule,
     Update,
+    computed_by,
     walk,
 )
 from engine.language.types import FactType
 
-# A type and one of its members or, with "", its facts coming, going and being updated whole.
-type Channel = tuple[FactType, str]
+# A type and one of its members or, with "", its facts coming, going and being updated whole; and
+# whether it is the published value, which conditions see, or the assigned one, which actions see.
+type Channel = tuple[FactType, str, bool]
 
 
-def label(channel: Channel) -> str:
+def _label(channel: Channel) -> str:
     return ".".join(filter(None, (channel[0].name, channel[1])))
 
 
@@ -44,37 +46,44 @@ class Feeds:
 
     def fed_by(self, rule: Rule) -> dict[Rule, list[str]]:
         """The rules that this one feeds, each with what it is through."""
-        return self._linked(self._written(rule), self._readers)
+        return self._linked(rule, self._written(rule), self._readers)
 
     def feeding(self, rule: Rule) -> dict[Rule, list[str]]:
-        return self._linked(self._read(rule), self._writers)
+        return self._linked(rule, self._read(rule), self._writers)
 
-    def _linked(self, channels: Iterator[Channel], table: dict[Channel, list[Rule]]) -> dict[Rule, list[str]]:
-        found: dict[Rule, list[str]] = defaultdict(list)
+    def _linked(
+        self, rule: Rule, channels: Iterator[Channel], table: dict[Channel, list[Rule]]
+    ) -> dict[Rule, list[str]]:
+        found: dict[Rule, dict[str, None]] = defaultdict(dict)
         for channel in dict.fromkeys(channels):
             for other in table.get(channel, ()):
-                found[other].append(label(channel))
-        return dict(found)
+                # Changing a value by its own old one, as a counter does, is no news.
+                if channel[2] or other is not rule:
+                    found[other][_label(channel)] = None
+        return {other: list(through) for other, through in found.items()}
 
-    def _of(self, kind: FactType, member: str = "") -> Iterator[Channel]:
-        return ((subtype, member) for subtype in self._subtypes[kind])
+    def _of(self, kind: FactType, member: str = "", published: bool = True) -> Iterator[Channel]:
+        return ((subtype, member, published) for subtype in self._subtypes[kind])
 
     def _read(self, rule: Rule) -> Iterator[Channel]:
-        for kind in (*(binding.type for binding in rule.bindings), *ranged_types(rule.tests)):
+        computed = [value for action in rule.actions for value in computed_by(action)]
+        for kind in (*(binding.type for binding in rule.bindings), *ranged_types([*rule.tests, *computed])):
             yield from self._of(kind)
-        for node in walk(*rule.tests):
-            if isinstance(node, Read):
-                yield from self._of(node.variable.type, node.member.name)
+        for roots, published in ((rule.tests, True), (computed, False)):
+            for node in walk(*roots):
+                if isinstance(node, Read):
+                    yield from self._of(node.variable.type, node.member.name, published)
 
     def _written(self, rule: Rule) -> Iterator[Channel]:
         program = self._program
         for action in rule.actions:
             match action:
                 case Assign(target=read) | Append(target=read):
+                    yield from self._of(read.variable.type, read.member.name, published=False)
                     if not (program.explicit_chaining and read.variable.number):
                         yield from self._of(read.variable.type, read.member.name)
                 case Create():
-                    yield action.type, ""
+                    yield action.type, "", True
                 case Update(members=members) if members:
                     for member in members:
                         yield from self._of(action.variable.type, member.name)

@@ -7,12 +7,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from functools import lru_cache
+from itertools import product
 from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
 
-from engine.language.program import NOW, TODAY, Program, Rule
+from engine.language.program import NOW, TODAY, Program, Rule, reference_facts
 from engine.language.types import FactType
 from engine.tracing.events import VALUES, Asserted, Assigned, Fired, Given, Retracted, Trace, Updated
 from engine.tracing.mask import Mask
@@ -41,6 +43,7 @@ class Life(Struct):
     type: FactType
     parent: int | None
     presence: list[Presence] = []
+    place: int | None = None
     writes: dict[str, list[Write]] = {}
     # The step of each Update or Assert, and the members that it named: none for the whole fact.
     publications: list[tuple[int, tuple[str, ...]]] = []
@@ -79,6 +82,18 @@ def _latest[T: (Write, Presence)](entries: list[T], position: int) -> T | None:
     return entries[found - 1] if found else None
 
 
+@lru_cache(maxsize=2)
+def _reference_lives(program: Program) -> dict[int, Life]:
+    lives = {}
+    for number, kind, row in reference_facts(program):
+        lives[number] = Life(number, kind, None, [Presence(-1, 0, True)])
+        defaults = {name: member.default for name, member in kind.members.items()}
+        lives[number].observe(
+            defaults | {name: value for name, value in row.items() if value is not None}, -1, 0
+        )
+    return lives
+
+
 class History:
     """A trace with an omitted middle is read up to there."""
 
@@ -90,11 +105,15 @@ class History:
         self.events = trace.start()
         self.rules: dict[str, Rule] = {rule.name: rule for rule in program.rules}
         self.firings: list[Fired] = []
-        self.lives = {VALUES: Life(VALUES, program.values, None, [Presence(-1, 0, True)])}
+        self.lives = _reference_lives(program) | {
+            VALUES: Life(VALUES, program.values, None, [Presence(-1, 0, True)])
+        }
         self.lives[VALUES].observe({NOW.name: clock, TODAY.name: clock.date()}, -1, 0)
+        # The properties of live objects, which the recorder does not call.
+        self.unrecorded: set[tuple[FactType, str]] = set()
         self._starts = [-1]
         self._index()
-        self.narrator = Narrator({number: life.type.name for number, life in self.lives.items() if number})
+        self.narrator = Narrator(program, trace.fact_types())
         self._by_type: dict[FactType, list[Life]] = defaultdict(list)
         for life in self.lives.values():
             for fact_type in life.type.lineage:
@@ -111,8 +130,14 @@ class History:
                 lives[event.fact].writes.setdefault(event.member, []).append(Write(position, step, event.new))
             elif type(event) is Asserted:
                 if event.fact not in lives:
-                    lives[event.fact] = Life(event.fact, self.program.types[event.type], event.parent)
+                    lives[event.fact] = Life(
+                        event.fact, self.program.types[event.type], event.parent, place=event.position
+                    )
                 life = lives[event.fact]
+                if len(event.members) < len(life.type.members):
+                    self.unrecorded.update(
+                        product(life.type.lineage, life.type.members.keys() - event.members)
+                    )
                 life.presence.append(Presence(position, step, True))
                 life.publications.append((step, ()))
                 life.observe(event.members, position, step)

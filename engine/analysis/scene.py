@@ -1,4 +1,4 @@
-"""Working memory at one point of a run, in which a rule's tests can be evaluated again with their real values."""
+"""Working memory at one point of a run, in which a rule's tests can be evaluated with their real values."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.analysis.history import History, Life, Write
 from engine.errors import RunError
-from engine.language.program import NOW, TODAY, Expression, HostCall, Range, Rule, Variable, walk
+from engine.language.program import NOW, TODAY, Expression, HostCall, Range, Read, Rule, Variable, walk
 from engine.language.types import FactType, ListOf, Scalar
 from engine.tracing.events import VALUES, Facts
 from engine.translator.probe import Probe, Snapshot
@@ -15,7 +15,7 @@ from engine.translator.probe import Probe, Snapshot
 # Variable number -> fact. 0 is always the VALUEs.
 type Bound = dict[int, Snapshot]
 
-# The value of an expression that needs a host function's answer which the run never asked for.
+# The value of an expression that needs something from the host which the run did not record.
 UNANSWERED = object()
 
 
@@ -67,7 +67,7 @@ class Scene:
                 write = self.write(life, member.name)
                 members[member.name] = _revived(write.value, member.type) if write else None
             parent = self.snapshot(self.history.lives[life.parent]) if life.parent else None
-            self._snapshots[life.number] = Snapshot(life.number, life.type, members, parent)
+            self._snapshots[life.number] = Snapshot(life.number, life.type, members, parent, life.place)
         return self._snapshots[life.number]
 
     def bind(self, facts: Facts) -> Bound:
@@ -75,6 +75,11 @@ class Scene:
         return {at: self.snapshot(self.history.lives[number]) for at, number in enumerate((VALUES, *facts))}
 
     def value(self, node: Expression, bound: Mapping[int, Snapshot]) -> object:
+        if (unrecorded := self.history.unrecorded) and any(
+            isinstance(inner, Read) and (inner.variable.type, inner.member.name) in unrecorded
+            for inner in walk(node)
+        ):
+            return UNANSWERED
         try:
             return self._probe.evaluate(node, bound, self.memory)
         except RunError:

@@ -38,7 +38,9 @@ class Changes:
     def __init__(self, history: History, start: int, end: int) -> None:
         self._history, self._start, self._end = history, start, end
         fates = (
-            (life, self._fate(life)) for life in history.lives.values() if life.type.members or life.number
+            (life, self._fate(life))
+            for life in history.lives.values()
+            if life.number > 0 or (life.number == VALUES and life.type.members)
         )
         self._facts = sorted(
             ((life, fate) for life, fate in fates if fate),
@@ -74,6 +76,7 @@ class Changes:
                 existed and self._differs(life, name),
             )
             for name in life.type.members
+            if name in life.writes
         ]
         label = history.narrator.fact(life.number) if life.number else "Values"
         return FactChange(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import islice
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -58,14 +59,16 @@ def why(history: History, probe: Probe, fact: int, member: str = "", step: int |
     tracer = _Tracer(history, probe)
     subject = tracer.follow(life, member, writes[-1] if writes else None)
     chain = list(islice(tracer.links(), FIRINGS_SHOWN))
-    inputs = dict.fromkeys(source for link in chain for source in link.used if not source.step)
+    given = dict.fromkeys(source for link in chain for source in link.used if not source.step)
+    detailed = {source.fact for source in given if source.member}
+    inputs = sorted((one for one in given if one.member or one.fact not in detailed), key=attrgetter("fact"))
     earlier = [write for write in reversed(writes[:-1]) if write.step or write.value is not None]
     overwritten = [tracer.source(life, member, write) for write in earlier[:WRITES_SHOWN]]
-    return Why(subject, chain, list(inputs), overwritten, len(earlier) - len(overwritten), bool(tracer.steps))
+    return Why(subject, chain, inputs, overwritten, len(earlier) - len(overwritten), bool(tracer.steps))
 
 
 class _Tracer:
-    """Walks back from the latest firing, so that each is explained once for all that later ones needed of it."""
+    """Walks back from the latest firing, so each is explained once for all that later ones needed of it."""
 
     def __init__(self, history: History, probe: Probe) -> None:
         self.history, self.probe = history, probe

@@ -6,11 +6,11 @@ from enum import StrEnum
 from msgspec import Struct
 
 from engine.analysis.candidates import Near, Search
-from engine.analysis.checks import Check, check, is_tie
+from engine.analysis.checks import NOT_KNOWN, Check, check, is_tie
 from engine.analysis.history import History
 from engine.language.program import Append, Assign, Create, Read, Rule, walk
 from engine.language.types import FactType
-from engine.tracing.events import VALUES, Dropped, Facts, Fired, Queued
+from engine.tracing.events import VALUES, Dropped, Facts, Fired, Level, Queued
 from engine.tracing.phrases import counted
 from engine.translator.probe import Probe
 
@@ -33,7 +33,7 @@ class Cause(StrEnum):
 
 
 class Reason(Struct, frozen=True):
-    """`step` is the firing to look at. `suppliers` are unfired rules that could have supplied what was lacking."""
+    """`step` is the firing to look at. `suppliers` are unfired rules that could have made up the lack."""
 
     cause: Cause
     sentence: str
@@ -75,7 +75,7 @@ def _check_lines(checks: list[Check], indent: str) -> Iterator[str]:
 
 
 def why_not(history: History, probe: Probe, name: str, failed: bool = False) -> WhyNot:
-    """Needs a trace of the level AGENDA. `failed` tells that an error ended the run."""
+    """Best with a trace of the level AGENDA. `failed` tells that an error ended the run."""
     ending = "the run failed" if failed else "a Halt ended the run"
     if not history.complete:
         ending = "the trace ends"
@@ -151,8 +151,8 @@ class _Inquiry:
         for firing in self.history.firings if group else ():
             if self.history.rules[firing.rule].group == group and sorted(firing.facts) == sorted(facts):
                 sentence = (
-                    f'It matched{self._for(facts)}, but only one rule of the group "{group}" fires for the same '
-                    f"facts, and that was {self.history.firing(firing.step)}."
+                    f'It matched{self._for(facts)}, but only one rule of the group "{group}" '
+                    f"fires for the same facts, and that was {self.history.firing(firing.step)}."
                 )
                 return Reason(Cause.GROUP, sentence, firing.step)
         return None
@@ -204,20 +204,27 @@ class _Inquiry:
                     sentence = (
                         f"{self.narrator.member(life.number, name)} was set to "
                         f"{history.shown(life, name, write.value)} by {history.firing(write.step)}, but not "
-                        f"published, so this rule never saw it. Add Update({life.type.name}.{name}) to that rule."
+                        f"published, so this rule never saw it. "
+                        f"Add Update({life.type.name}.{name}) to that rule."
                     )
                     yield Reason(Cause.UNPUBLISHED, sentence, write.step)
                     break
 
     def _unseen(self, near: Near) -> Reason:
         held = f"Its condition held{self._for(near.facts)}"
+        if self.history.level < Level.AGENDA:
+            return Reason(
+                Cause.UNSEEN, f"{held}. The agenda was not recorded, so its fate is not known.", near.step
+            )
         if near.step == self.history.steps:
             return Reason(Cause.WAITING, f"{held}, but {self.ending} before its turn.", near.step)
         return Reason(Cause.UNSEEN, f"{held}, but nothing published the change that made it hold.", near.step)
 
     def _never_together(self) -> Reason:
         names = " and ".join(binding.type.name for binding in self.rule.bindings)
-        sentence = f"It needs {names} in working memory at once, nested facts with their own parent, and they never were."
+        sentence = f"It needs {names} in working memory at once, and they never were."
+        if any(map(is_tie, self.rule.tests)):
+            sentence += " A nested fact counts only with its own parent."
         return Reason(Cause.NEVER_TOGETHER, sentence)
 
     def _for(self, facts: Facts) -> str:
@@ -253,5 +260,7 @@ class _Inquiry:
 
 
 def _failure(failed: Check) -> str:
+    if failed.working == NOT_KNOWN:
+        return f"{failed.test} cannot be worked out again: {NOT_KNOWN}"
     working = failed.working or "; ".join(part.working for part in failed.parts if part.working)
     return f"{failed.test} did not hold{working and ': '}{working}"

@@ -1,6 +1,7 @@
 """The events of a trace. They hold plain data, so a trace reads the same after a trip through JSON.
 
-Facts are named by number. A value that is itself a fact is a `FactReference`; dates come back as ISO text.
+Facts are named by number, below zero for the rows of reference data.
+A value that is itself a fact is a `FactReference`; dates come back as ISO text.
 """
 
 from enum import IntEnum
@@ -39,6 +40,7 @@ class Asserted(_Event, frozen=True, tag=1):
     type: str
     parent: int | None
     members: dict[str, Any]
+    position: int | None
 
 
 class Updated(_Event, frozen=True, tag=2):

@@ -31,7 +31,7 @@ def event_data(trace: Trace) -> list[dict[str, Any]]:
 
 def classic_text(program: Program, trace: Trace, name: str, run: str, time: datetime) -> Iterator[str]:
     """Unlike the original, a test names its rule, and a firing its facts. Events carry the run's time."""
-    narrator = Narrator(trace.fact_types())
+    narrator = Narrator(program, trace.fact_types())
     priorities = {rule.name: rule.priority for rule in program.rules}
     stamp = time.isoformat(" ", "seconds")
     yield f"RULE ENGINE TRACE for RULESET: {name} {stamp}\n"

@@ -1,6 +1,5 @@
 """Which values are SENSITIVE, by declaration or because rules copy them, derive them or join on them."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import permutations
 from typing import Any
@@ -27,8 +26,9 @@ from engine.language.program import (
     operands,
     walk,
 )
-from engine.language.types import FactType, Kind, Member
+from engine.language.types import FactType, Member
 from engine.tracing.events import VALUES, Asserted, Assigned, Called, Event, Given, Returned, Tested, Updated
+from engine.tracing.overlaps import holders, overlaps
 from engine.tracing.phrases import MASKED, describe
 
 # A type's name, or "" for the VALUEs, and a member's name.
@@ -47,6 +47,8 @@ class Mask:
 
     def __init__(self, program: Program | None = None, also: Iterable[Place] = ()) -> None:
         self._places: set[Place] = set()
+        # Those of the places that do not merely overlap another.
+        self._secrets: set[Place] = set()
         self._arguments: set[tuple[str, int]] = set()
         self._functions: set[str] = set()
         self._tests: dict[tuple[str, str], Expression] = {}
@@ -57,22 +59,23 @@ class Mask:
             for base in fact_type.lineage:
                 self._concrete.setdefault(base, []).append(name)
             self._places |= {(name, member.name) for member in fact_type.members.values() if member.sensitive}
+        self._secrets |= self._places
         for name, member in also:
             if name in self._types and member in self._types[name].members:
                 self._add(self._types[name], member)
         if program and self._places:
             self._spread(program)
-        self._names = {member for _, member in self._places}
+        self.names = {member for _, member in self._places}
 
     def __bool__(self) -> bool:
         return bool(self._places)
 
     def covers(self, type_name: str | None, member: str) -> bool:
-        """With the type unknown, as after the omitted middle of a trace, any member of that name is covered."""
-        return member in self._names if type_name is None else (type_name, member) in self._places
+        """With the type unknown, as after a gap in a trace, any member of that name is covered."""
+        return member in self.names if type_name is None else (type_name, member) in self._places
 
-    def covered(self) -> Iterator[tuple[FactType, Member]]:
-        return ((self._types[name], self._types[name].members[member]) for name, member in self._places)
+    def secrets(self) -> Iterator[tuple[FactType, Member]]:
+        return ((self._types[name], self._types[name].members[member]) for name, member in self._secrets)
 
     def covers_argument(self, name: str, position: int) -> bool:
         return (name, position) in self._arguments
@@ -136,7 +139,9 @@ class Mask:
         return any((name, member) in self._places for name in self._concrete.get(fact_type, ()))
 
     def _add(self, fact_type: FactType, member: str) -> None:
-        self._places.update((name, member) for name in self._concrete.get(fact_type, ()))
+        for name in self._concrete.get(fact_type, ()):
+            self._places.add((name, member))
+            self._secrets.add((name, member))
 
     def _hands_over(self, argument: Expression) -> bool:
         """A whole fact hands the host its members and those of the facts nested in it."""
@@ -145,7 +150,7 @@ class Mask:
         return any(
             argument.type in holder.lineage or holder in argument.type.lineage
             for name, _ in self._places
-            for holder in _holders(self._types[name])
+            for holder in holders(self._types[name])
         )
 
     def _spread(self, program: Program) -> None:
@@ -162,17 +167,13 @@ class Mask:
 
     def _add_aliases(self) -> None:
         """Two members can be bound to the same key or element."""
-        for name, member_name in list(self._places):
-            source = self._types[name]
-            for other_name, other in self._types.items():
-                related = bool(set(_holders(source)) & set(_holders(other)))
-                if related or source.kind is other.kind is Kind.XML:
-                    secret = source.members[member_name]
-                    self._places.update(
-                        (other_name, member.name)
-                        for member in other.members.values()
-                        if _overlaps(member, secret, related)
-                    )
+        for secret_owner, secret in self.secrets():
+            self._places.update(
+                (name, member.name)
+                for name, owner in self._types.items()
+                for member in owner.members.values()
+                if overlaps(owner, member, secret_owner, secret)
+            )
 
     def _note_uses(self, rule: Rule) -> None:
         nodes = list(walk(*expressions_of(rule)))
@@ -195,24 +196,6 @@ class Mask:
 def hidden(value: object) -> object:
     """That a value is missing is no secret, and is often the explanation."""
     return None if value is None else MASKED
-
-
-def _holders(fact_type: FactType | None) -> Iterator[FactType]:
-    """The type and those that it is nested in."""
-    while fact_type:
-        yield fact_type
-        fact_type = fact_type.parent
-
-
-def _steps(member: Member) -> list[str]:
-    return re.findall(r"\w[\w-]*", (member.path or member.name).casefold())
-
-
-def _overlaps(member: Member, secret: Member, related: bool) -> bool:
-    """Whether the member's path names the secret's last step, or stops at something that holds it."""
-    steps, secret_steps = _steps(member), _steps(secret)
-    last = [step for step in secret_steps if step != "text"][-1:] or secret_steps[-1:]
-    return bool(set(last) & set(steps)) or (related and steps == secret_steps[: len(steps)])
 
 
 def _flows(rule: Rule) -> Iterator[tuple[FactType, str, Expression]]:

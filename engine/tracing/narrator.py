@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from engine.language.program import Program
 from engine.tracing.events import (
     VALUES,
     Asserted,
@@ -26,10 +27,15 @@ VERDICTS = {True: "true", False: "false", None: "unknown"}
 
 
 class Narrator:
-    def __init__(self, fact_types: Mapping[int, str]) -> None:
+    def __init__(self, program: Program, fact_types: Mapping[int, str]) -> None:
         self.fact_types = fact_types
+        self._tables = [(name, len(kind.rows)) for name, kind in reversed(program.types.items()) if kind.rows]
 
     def fact(self, number: int) -> str:
+        for name, rows in self._tables if number < 0 else ():
+            number += rows
+            if number >= 0:
+                return f"{name} row {number + 1}"
         return f"{self.fact_types.get(number, 'fact')} #{number}"
 
     def facts(self, numbers: Facts) -> str:
@@ -95,9 +101,9 @@ def _listed(members: Mapping[str, object]) -> str:
     return ", ".join(f"{name} = {show(value)}" for name, value in members.items())
 
 
-def narrate(trace: Trace) -> Iterator[str]:
+def narrate(program: Program, trace: Trace) -> Iterator[str]:
     """The trace as lines, with what each firing caused indented under it."""
-    narrator = Narrator(trace.fact_types())
+    narrator = Narrator(program, trace.fact_types())
     indent = ""
     for event in trace.events:
         if isinstance(event, Fired):

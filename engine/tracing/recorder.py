@@ -97,7 +97,7 @@ class Recorder(Interceptor):
             self.progress += 1
         elif activity == "assert":
             parent = fact.parent.number if fact.parent else None
-            self._advance(Asserted(fact.number, fact.type_name, parent, fact.members()))
+            self._advance(Asserted(fact.number, fact.type_name, parent, fact.members(), fact.position))
         elif activity == "update":
             self._advance(Updated(fact.number, tuple(members), fact.members()))
         else:

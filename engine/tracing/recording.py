@@ -7,8 +7,10 @@ from time import perf_counter
 from msgspec import Raw, Struct
 
 from engine.errors import InputError, RunError
+from engine.executor.limits import Limits
+from engine.executor.result import Result
 from engine.facts.json_text import dump_json
-from engine.ruleset import Result, Ruleset
+from engine.ruleset import Ruleset
 from engine.tracing.answers import Answers
 from engine.tracing.events import Level
 from engine.tracing.recorder import EVENT_LIMIT, Recorder
@@ -40,7 +42,12 @@ class Recorded(Struct, frozen=True):
 
 
 def record(
-    ruleset: Ruleset, inputs: Sequence[object], level: Level, clock: datetime, limit: int = EVENT_LIMIT
+    ruleset: Ruleset,
+    inputs: Sequence[object],
+    level: Level,
+    clock: datetime,
+    limit: int = EVENT_LIMIT,
+    limits: Limits | None = None,
 ) -> Recorded:
     """Runs the ruleset. A run that fails is recorded up to the failure."""
     texts = [_text(given) for given in inputs]
@@ -49,7 +56,7 @@ def record(
     error: InputError | RunError | None = None
     start = perf_counter()
     try:
-        result = ruleset.run(*inputs, interceptor=recorder, now=clock)
+        result = ruleset.run(*inputs, interceptor=recorder, now=clock, limits=limits)
     except (InputError, RunError) as failure:
         error = failure
     seconds = perf_counter() - start

@@ -4,7 +4,6 @@ Keys and elements are known by name wherever they stand, which hides too much so
 a rule may have changed the very value by which a path selects.
 """
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -12,16 +11,13 @@ from lxml import etree
 
 from engine.facts.files import Input
 from engine.facts.xml import document_text, parse_document
-from engine.language.types import Kind, Member
+from engine.language.types import Kind
 from engine.tracing.mask import Mask, hidden
+from engine.tracing.overlaps import json_keys, xml_name
 from engine.tracing.phrases import MASKED
 from engine.tracing.recording import Recording
 
 HIDDEN_ERROR = "The message is hidden, because it may quote a sensitive value."
-
-_PREDICATE = re.compile(r"""\[(?:[^\[\]'"]|'[^']*'|"[^"]*")*\]""")
-_BY_LOCAL_NAME = re.compile(r"\*\[local-name\(\) ?= ?'([^']*)'")
-_PLAIN_PATH = re.compile(r"(?:[\w.:@*-]*/)*@?(?:[\w.-]+:)?([^\W\d][\w.-]*)")
 
 
 class Redactor:
@@ -33,10 +29,10 @@ class Redactor:
         self._values: set[str] = set()
         self._keys: set[str] = set()
         self._tags: set[str | None] = set()
-        for fact_type, member in mask.covered():
+        for fact_type, member in mask.secrets():
             if fact_type.kind is Kind.XML:
-                self._tags.add(_tag(member))
-            (self._keys if fact_type.name else self._values).update(_keys(member))
+                self._tags.add(xml_name(member))
+            (self._keys if fact_type.name else self._values).update(json_keys(member))
 
     def input(self, given: Input) -> Input:
         """A document is changed in place."""
@@ -71,11 +67,13 @@ class Redactor:
 
     def _call(self, call: dict[str, Any]) -> dict[str, Any]:
         name = call["action"].rpartition(".")[2]
+        # A fact is listed by its members' names, whatever their paths.
+        members = self._keys | {each.casefold() for each in self._mask.names}
         arguments = [
-            _without(value, self._keys, self._mask.covers_argument(name, at))
+            _without(value, members, self._mask.covers_argument(name, at))
             for at, value in enumerate(call["args"])
         ]
-        return _without(call, self._keys - {"action", "args"}, False) | {"args": arguments}
+        return call | {"args": arguments}
 
     def _document_text(self, text: str) -> str:
         return document_text(self._document(parse_document(text)))
@@ -110,16 +108,3 @@ def _without(value: Any, keys: set[str], secret: bool) -> Any:
     if isinstance(value, list):
         return [_without(item, keys, secret) for item in value]
     return hidden(value) if secret else value
-
-
-def _keys(member: Member) -> set[str]:
-    path = (member.path or member.name).casefold()
-    named = [step for step in re.split(r"[.\[\]]", path) if step and not step.isdigit()]
-    return {member.name.casefold(), path, *named[-1:]}
-
-
-def _tag(member: Member) -> str | None:
-    """The name of the element or attribute that holds it; None where its path does not end in a name."""
-    path = _BY_LOCAL_NAME.sub(r"\1[", (member.path or member.name).strip().removesuffix("/text()"))
-    found = _PLAIN_PATH.fullmatch(_PREDICATE.sub("", path))
-    return found[1].casefold() if found else None

@@ -1,6 +1,7 @@
 """Makes a recorded run again, to see what was not recorded. No ACTION is performed and no host code runs."""
 
-from engine.errors import InputError, RulewrightError, RunError
+from engine.errors import InputError, LimitError, RulewrightError, RunError
+from engine.executor.limits import Limits
 from engine.facts.files import read_facts
 from engine.language.program import Program
 from engine.ruleset import Ruleset
@@ -10,6 +11,8 @@ from engine.tracing.recorder import Recorder
 from engine.tracing.recording import Recording, result_json
 
 REPLAY_LIMIT = 1_000_000
+# Watching the agenda can take far more work than the run itself did.
+REPLAY_SECONDS = 10
 
 
 class ReplayError(RulewrightError):
@@ -63,7 +66,11 @@ def replay(ruleset: Ruleset, recording: Recording, level: Level, limit: int = RE
     stood_in = ruleset.with_host(functions=stand_ins(program, recording.answers), classes=())
     try:
         inputs = [read_facts(text, "The recorded input") for text in recording.inputs]
-        result = stood_in.run(*inputs, interceptor=replayer, now=recording.clock)
+        result = stood_in.run(
+            *inputs, interceptor=replayer, now=recording.clock, limits=Limits(seconds=REPLAY_SECONDS)
+        )
+    except LimitError:
+        result, replayer.overflowed = None, True
     except _Stop, InputError, RunError:
         result = None
     same = replayer.progress == recording.progress and (

@@ -28,7 +28,7 @@ def explaining(program: Program, clock: datetime, traced: bool, rules: list[str]
 
     def report(failed: bool) -> None:
         trace = recorder.trace()
-        lines = list(narrate(trace)) if traced else []
+        lines = list(narrate(program, trace)) if traced else []
         if rules:
             history, probe = (
                 History(program, trace, clock),

@@ -19,7 +19,7 @@ class Policy(models.Model):
         "record",
         choices=LEVELS,
         default=Level.FIRINGS.value,
-        help_text="Input and result are always kept. What is not recorded is replayed when someone asks for it.",
+        help_text="Input and result are always kept. The rest can be replayed on demand.",
     )
     keep_days = models.PositiveIntegerField(
         "delete runs after this many days",

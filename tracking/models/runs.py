@@ -82,7 +82,7 @@ class Record(models.Model):
 
 
 class FiredRule(Filterable):
-    """A rule that fired in a run, however often. It repeats the run's columns so that filters need no join."""
+    """A rule that fired in a run, however often. With the run's columns, filters need no join."""
 
     pk = models.CompositePrimaryKey("run", "rule_key")
     run = models.ForeignKey(Run, models.CASCADE, related_name="fired_rules", db_index=False)

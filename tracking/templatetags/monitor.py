@@ -26,6 +26,6 @@ def compact(number: float) -> str:
 
 
 @register.simple_tag
-def run_url(page: str, run: Run, **query: object) -> str:
-    given = {name: value for name, value in query.items() if value not in ("", None)}
+def run_url(page: str, run: Run, **query: str | int | None) -> str:
+    given = {name: value for name, value in query.items() if value is not None and value != ""}
     return reverse(f"tracking:{page}", args=[run.pk]) + (f"?{urlencode(given)}" if given else "")

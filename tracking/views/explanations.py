@@ -18,7 +18,11 @@ RULES_PER_PAGE = 30
 def why(request: Request, inspection: Inspection) -> HttpResponse:
     """With no fact named, offers the facts to choose from."""
     history = inspection.history()
-    fact, member, step = number(request, "fact"), request.GET.get("member", ""), number(request, "step")
+    fact, member, step = (
+        number(request, "fact", signed=True),
+        request.GET.get("member", ""),
+        number(request, "step"),
+    )
     context: dict[str, Any] = {"history": history}
     if fact is None or (fact not in history.lives and not history.complete):
         page = paged(request, overall_changes(history), FACTS_PER_PAGE)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
@@ -12,10 +14,9 @@ from tracking.views.shared import run_view
 from tracking.views.timeline import chosen_level
 
 
-@run_view
-def as_json(request: Request, inspection: Inspection) -> HttpResponse:
-    run, trace = inspection.run, inspection.trace(chosen_level(request, inspection))
-    document = {
+def exported(inspection: Inspection, level: Level | None) -> dict[str, Any]:
+    run, trace = inspection.run, inspection.trace(level)
+    return {
         "id": run.pk,
         "ruleset": run.ruleset.slug,
         "version": run.version,
@@ -34,12 +35,17 @@ def as_json(request: Request, inspection: Inspection) -> HttpResponse:
         "replay_error": inspection.replay_error or None,
         "events": event_data(trace),
     }
-    return _download(dump_json(document, indent=2), "application/json", f"run-{run.pk}.json")
+
+
+@run_view
+def as_json(request: Request, inspection: Inspection) -> HttpResponse:
+    document = exported(inspection, chosen_level(request, inspection))
+    return _download(dump_json(document, indent=2), "application/json", f"run-{inspection.run.pk}.json")
 
 
 @run_view
 def as_text(request: Request, inspection: Inspection) -> HttpResponse:
-    """Two of the four kinds of event are recorded only at the highest level, so this one always asks for it."""
+    """Two of the four kinds of event belong to the highest level, so this always asks for that."""
     run, trace = inspection.run, inspection.trace(Level.EVERYTHING)
     time = timezone.localtime(run.started_at)
     text = "".join(classic_text(inspection.program, trace, run.ruleset.name, str(run.pk), time))

@@ -18,7 +18,7 @@ RULES_PER_PAGE = 16
 
 @ruleset_view()
 def network(request: Request, ruleset: Ruleset) -> HttpResponse:
-    """Of the draft or the live version: all rules page by page, those found by name, or one with its neighbours."""
+    """All rules page by page, those found by name, or one with its neighbours."""
     live = ruleset.live if request.GET.get("of") == "live" else None
     context: dict[str, Any] = {"ruleset": ruleset, "live": live}
     try:

@@ -1,5 +1,6 @@
 """The list of runs: of all rulesets, or of one."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -62,7 +63,7 @@ class Filters(forms.Form):
         return chosen
 
     def criteria(self) -> Criteria:
-        return Criteria(**self.cleaned_data | {"ruleset": self.chosen})
+        return replace(Criteria(**self.cleaned_data), ruleset=self.chosen)
 
 
 def all_runs(request: Request) -> HttpResponse:

@@ -36,9 +36,10 @@ def run_page(request: Request, inspection: Inspection, name: str, context: dict[
     )
 
 
-def number(request: HttpRequest, name: str) -> int | None:
+def number(request: HttpRequest, name: str, signed: bool = False) -> int | None:
     text = request.GET.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 19 else None
+    digits = text.removeprefix("-") if signed else text
+    return int(text) if digits.isdecimal() and len(digits) < 19 else None
 
 
 def paged(request: HttpRequest, items: Any, size: int) -> Page[Any]:

@@ -38,8 +38,12 @@ def chosen_level(request: Request, inspection: Inspection) -> Level | None:
 @run_view
 def timeline(request: Request, inspection: Inspection) -> HttpResponse:
     trace = inspection.trace(chosen_level(request, inspection))
-    narrator = Narrator(trace.fact_types())
-    kind, rule, fact = request.GET.get("kind", ""), request.GET.get("rule", ""), number(request, "fact")
+    narrator = Narrator(inspection.program, trace.fact_types())
+    kind, rule, fact = (
+        request.GET.get("kind", ""),
+        request.GET.get("rule", ""),
+        number(request, "fact", signed=True),
+    )
     page = paged(request, list(_matching(trace, kind, rule, fact)), EVENTS_PER_PAGE)
     suggested = dict.fromkeys([*list(narrator.fact_types)[:FACTS_SUGGESTED], *([fact] if fact else [])])
     context = {
@@ -55,7 +59,7 @@ def timeline(request: Request, inspection: Inspection) -> HttpResponse:
 
 
 def _matching(trace: Trace, kind: str, rule: str, fact: int | None) -> Iterator[tuple[Event, int | None]]:
-    """Each event with its step, which is not known just after a gap. What a firing does belongs to its rule."""
+    """Each event with its step, unknown just after a gap. What a firing does belongs to its rule."""
     step: int | None = 0
     firing = ""
     for event in trace.events:

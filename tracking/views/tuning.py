@@ -69,7 +69,9 @@ def _apply(request: Request, ruleset: Ruleset) -> list[str]:
         form = Hints(request.POST, prefix=str(fact.pk))
         if request.POST.get("apply") in ("all", str(fact.pk)) and form.is_valid():
             percent: Decimal | None = form.cleaned_data["selectivity"]
-            selectivity = {} if percent is None else {"selectivity": f"{percent.normalize():f}"}
+            selectivity: dict[str, Any] = (
+                {} if percent is None else {"selectivity": f"{percent.normalize():f}"}
+            )
             drafts.edit(fact, request.user, instances=form.cleaned_data["instances"], **selectivity)
             changed.append(fact.name)
     return changed
