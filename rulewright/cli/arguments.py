@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from datetime import UTC, datetime
 
+from rulewright.cli.flow_arguments import add_flow_commands
+
 RUN_EXAMPLES = """examples:
   rulewright run discounts.rules basket.json
   rulewright run loan.rules application.xml property.xml --trace
@@ -66,6 +68,8 @@ def parser() -> ArgumentParser:
         description="Checks every name and type, and exits with 1 if there is a mistake.",
     )
     check.add_argument("rules", metavar="RULES", nargs="+", help=".rules files")
+
+    add_flow_commands(commands.add_parser("flow", help="run or check a flow, with no database"))
 
     serve = commands.add_parser(
         "serve",

@@ -12,7 +12,11 @@ from rulewright.cli.files import opening
 
 
 def with_host_file(ruleset: Ruleset, name: str) -> Ruleset:
-    defined = vars(_run_file(name))
+    return with_host_module(ruleset, run_file(name))
+
+
+def with_host_module(ruleset: Ruleset, module: ModuleType) -> Ruleset:
+    defined = vars(module)
     program = ruleset.program
     classes = [each.name for each in program.types.values() if each.kind is Kind.CLASS]
     return ruleset.with_host(
@@ -21,7 +25,7 @@ def with_host_file(ruleset: Ruleset, name: str) -> Ruleset:
     )
 
 
-def _run_file(name: str) -> ModuleType:
+def run_file(name: str) -> ModuleType:
     """As `python FILE` would, so that it can import its neighbours, but not as `__main__`."""
     with opening(name):
         source = Path(name).read_bytes()

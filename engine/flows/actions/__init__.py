@@ -1,0 +1,1 @@
+"""What a Task does outside its execution."""
