@@ -20,6 +20,7 @@ TABLES: tuple[type[Declaration], ...] = (Rule, FactBinding, OtherDeclaration)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _KEYWORDS: dict[type, str] = {
     model.Title: "RULESET",
+    model.Use: "USE",
     model.Limit: "LIMIT",
     model.Chaining: "CHAINING",
     model.Namespace: "NAMESPACE",
@@ -48,6 +49,8 @@ class Piece:
         match self.node:
             case model.Broken(keyword=keyword):
                 return keyword
+            case model.Title(vocabulary=True):
+                return "VOCABULARY"
             case model.Function(result=result):
                 return "FUNCTION" if result else "ACTION"
         return _KEYWORDS[type(self.node)]

@@ -13,6 +13,9 @@ _VERBS = {verb.upper(): verb for verb in words.VERBS}
 
 class ActionParser(ExpressionParser):
     def actions(self) -> tuple[m.Action, ...]:
+        if self.key == "NOTHING" and self.peek() is END:
+            self.take()
+            return ()
         found = [self.action()]
         while True:
             separated = self.starts_line

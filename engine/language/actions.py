@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from engine.language import model as m
 from engine.language import program as p
 from engine.language.calls import check_perform
+from engine.language.choices import refuse_outside
 from engine.language.conversions import convert, described
 from engine.language.expressions import ExpressionChecker
 from engine.language.operands import shown
@@ -53,14 +54,18 @@ def _assign(checker: ExpressionChecker, node: m.Assign) -> p.Assign:
     match value:
         case m.Logic("AND", (first, *_)) if target.type is not Scalar.BOOLEAN or isinstance(first, m.Boolean):
             raise refuse(value, "Actions are separated by a new line or a semicolon, not by AND.")
-    return p.Assign(target, checker.typed(value, target.type, checker.text(node.target)))
+    assigned = checker.typed(value, target.type, checker.text(node.target))
+    refuse_outside(target.member, value, assigned)
+    return p.Assign(target, assigned)
 
 
 def _append(checker: ExpressionChecker, node: m.Append) -> p.Append:
     target = _target(checker, node.target)
     if not isinstance(target.type, ListOf):
         raise checker.misfit(node.target, target, "a list", "Append")
-    return p.Append(target, checker.typed(node.value, target.type.item, f"An item of {shown(node.target)}"))
+    item = checker.typed(node.value, target.type.item, f"An item of {shown(node.target)}")
+    refuse_outside(target.member, node.value, item)
+    return p.Append(target, item)
 
 
 def _updates(checker: ExpressionChecker, node: m.Control) -> Iterator[p.Update]:
@@ -94,6 +99,7 @@ def _create(checker: ExpressionChecker, node: m.Create) -> p.Create:
             if name in given:
                 raise Refusal(f"{name} is given twice.", argument.start, argument.start + len(name))
             given[name] = checker.typed(argument.value, member.type, f"{fact_type}.{name}")
+            refuse_outside(member, argument.value, given[name])
     copied: dict[str, p.Expression] = {}
     for argument in node.arguments:
         if argument.member:

@@ -24,6 +24,7 @@ _FAMILIES: dict[Family, tuple[Type, ...]] = {
 
 def check_call(checker: OperandChecker, node: m.Call) -> p.Expression:
     """A FUNCTION hides a built-in of its name, so a new built-in never breaks a ruleset."""
+    _refuse_unread(node)
     names, text = checker.names, checker.text(node)
     if node.owner or node.name in names.functions:
         signature, target = _method(checker, node) if node.owner else (names.functions[node.name], None)
@@ -47,6 +48,7 @@ def check_call(checker: OperandChecker, node: m.Call) -> p.Expression:
 
 
 def check_perform(checker: OperandChecker, node: m.Call) -> p.Perform:
+    _refuse_unread(node)
     names = checker.names
     if node.owner:
         signature, target = _method(checker, node)
@@ -58,6 +60,13 @@ def check_perform(checker: OperandChecker, node: m.Call) -> p.Perform:
         message = f"No ACTION is called {node.name}."
         raise names.unknown(message, node.name, node.start, names.actions, words.VERBS, code="unknown-action")
     return p.Perform(signature, target, _arguments(checker, node, signature))
+
+
+def _refuse_unread(node: m.Call) -> None:
+    match node:
+        case m.Call(words.NOT_UNDERSTOOD, (m.Text(cause),), None):
+            message = f"The import did not understand this. {cause}. Rewrite it, or delete the rule."
+            raise refuse(node, message, code="not-understood")
 
 
 def _without_range(checker: OperandChecker, node: m.Call, argument: m.Expression) -> Refusal:

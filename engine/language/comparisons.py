@@ -2,6 +2,7 @@
 
 from engine.language import model as m
 from engine.language import program as p
+from engine.language.choices import refuse_outside
 from engine.language.conversions import ORDERED, NotADate, convert, is_null, list_of, unify
 from engine.language.operands import OperandChecker, shown
 from engine.language.problems import refuse
@@ -29,6 +30,9 @@ def check_comparison(checker: OperandChecker, node: m.Comparison) -> p.Compare:
     if node.right is None:
         return is_null(left, negated, text)
     match operator:
+        case p.Operator.IN if isinstance(node.right, m.Name) and node.right.name in checker.names.ranges:
+            operator, ends = p.Operator.BETWEEN, checker.names.constants[node.right.name]
+            left, right = _item_and_list(checker, node, node.left, left, node.right, ends)
         case p.Operator.EQUAL:
             right = checker.expression(node.right)
             if right.type is Scalar.NULL or left.type is Scalar.NULL:
@@ -55,6 +59,8 @@ def check_comparison(checker: OperandChecker, node: m.Comparison) -> p.Compare:
                 raise refuse(node.right, f"This is not a valid pattern: {fault}.", code="pattern")
         case _:
             left, right = _ordered(checker, node, left, node.right)
+    if isinstance(left, p.Read) and operator in (p.Operator.EQUAL, p.Operator.IN):
+        refuse_outside(left.member, node.right, right)
     return p.Compare(operator, left, right, negated, text)
 
 

@@ -3,11 +3,12 @@
 from msgspec.structs import replace
 
 from engine.language import model as m
+from engine.language.choices import refuse_outside
 from engine.language.expressions import ExpressionChecker
 from engine.language.names import Names
 from engine.language.paths import path_fault
 from engine.language.problems import Refusal, Report, refuse
-from engine.language.types import FactType, Kind, Member, Signature
+from engine.language.types import Choices, FactType, Kind, ListOf, Member, Signature
 from engine.language.words import MAX_DEPTH
 
 
@@ -16,11 +17,25 @@ def declared_member(node: m.Member | m.Value, checker: ExpressionChecker) -> Mem
     member = Member(
         node.name, checker.names.value_type(node.type), None, None, node.optional, False, node.sensitive
     )
+    if node.choices:
+        with checker.report:
+            member = replace(member, choices=_choices(node.choices, member, checker))
     if node.default:
         with checker.report:
             value = checker.typed(node.default, member.type, f"The DEFAULT of {node.name}")
+            refuse_outside(member, node.default, value)
             return replace(member, default=checker.constant(node.default, value, "DEFAULT").value)
     return member
+
+
+def _choices(name: m.Name, member: Member, checker: ExpressionChecker) -> Choices:
+    names = checker.names
+    if name.name not in names.constants:
+        raise names.unknown(f"No CONST is called {name.name}.", name.name, name.start, names.constants)
+    wanted = member.type if isinstance(member.type, ListOf) else ListOf(member.type)
+    values = checker.converted(name, names.constants[name.name], wanted, f"The IN of {member.name}")
+    found = checker.constant(name, values, "IN").value
+    return Choices(name.name, found if isinstance(found, tuple) else (), name.name in names.ranges)
 
 
 class FactTypeBuilder:
@@ -105,6 +120,8 @@ class FactTypeBuilder:
         if isinstance(node, m.Method):
             if not is_class:
                 raise _at_name(node, f"Only a CLASS has methods, and {owner} is {owner.kind}.")
+            if node.path and "." in (self._path(node.path, owner) or ""):
+                raise refuse(node.path, "For a method, AT gives one name.", code="path")
             owner.methods[node.name] = self.names.signature(node, side_effects)
             return
         member = declared_member(node, checker)

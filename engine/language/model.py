@@ -187,13 +187,22 @@ class Member(Node):
     optional: bool = False
     side_effects: bool | None = None
     sensitive: bool = False
+    # The CONST that lists its values, or gives their range.
+    choices: Name | None = None
+    phrase: str = ""
+    # How an assignment to it reads, with {0} for the value.
+    setting: str = ""
 
 
 class Method(Node):
+    """`path` is what the host calls it, where that differs."""
+
     name: str
     parameters: tuple[Name, ...] = ()
     result: Name | None = None
     side_effects: bool | None = None
+    path: Text | None = None
+    phrase: str = ""
 
 
 class Declared(Node, kw_only=True):
@@ -207,7 +216,19 @@ class Declared(Node, kw_only=True):
 
 
 class Title(Declared):
+    """RULESET, or for a shared vocabulary VOCABULARY. `version` is as written: `3`, `1.10`."""
+
     text: str
+    version: str | None = None
+    vocabulary: bool = False
+
+
+class Use(Declared):
+    """Linking sets `found` to the vocabulary, or to a sentence on why there is none."""
+
+    name: str
+    version: str | None = None
+    found: Ruleset | str = ""
 
 
 class Limit(Declared):
@@ -224,8 +245,12 @@ class Namespace(Declared):
 
 
 class Const(Declared):
+    """A range's `value` is the List of its two ends."""
+
     name: str
     value: Expression
+    is_range: bool = False
+    phrase: str = ""
 
 
 class Value(Declared):
@@ -234,6 +259,8 @@ class Value(Declared):
     default: Expression | None = None
     optional: bool = False
     sensitive: bool = False
+    choices: Name | None = None
+    phrase: str = ""
 
 
 class Fact(Declared):
@@ -247,6 +274,7 @@ class Fact(Declared):
     instances: int | None = None
     selectivity: str | None = None
     members: tuple[Member | Method, ...] = ()
+    phrase: str = ""
 
 
 class Function(Declared):
@@ -255,6 +283,7 @@ class Function(Declared):
     name: str
     parameters: tuple[Name, ...] = ()
     result: Name | None = None
+    phrase: str = ""
 
 
 class Rule(Declared):
@@ -313,6 +342,7 @@ class Broken(Declared):
 
 type Declaration = (
     Title
+    | Use
     | Limit
     | Chaining
     | Namespace

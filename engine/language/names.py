@@ -24,6 +24,8 @@ class Names:
         self.types: dict[str, FactType] = {}
         self.values = FactType("")
         self.constants: dict[str, p.Constant] = {}
+        # Those constants that are ranges, and so hold their two ends.
+        self.ranges: set[str] = set()
         self.functions: dict[str, Signature] = {}
         self.actions: dict[str, Signature] = {}
         self.namespaces: dict[str, str] = {}
@@ -64,6 +66,7 @@ class Names:
         parameters: list[Type] = [
             self.types.get(each.name) or self.value_type(each) for each in node.parameters
         ]
+        name = node.path.value if isinstance(node, m.Method) and node.path else node.name
         return Signature(
-            node.name, tuple(parameters), self.value_type(node.result) if node.result else None, side_effects
+            name, tuple(parameters), self.value_type(node.result) if node.result else None, side_effects
         )

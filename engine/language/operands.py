@@ -77,6 +77,8 @@ class OperandChecker(ABC):
             return self.fact(name, node.start)
         if member := names.values.members.get(name):
             return p.Read(self.values, member)
+        if name in names.ranges:
+            raise refuse(node, f"{name} is a range, so it can only stand after IN.", code="type")
         if constant := names.constants.get(name):
             return constant
         message = f"Nothing is called {name}."

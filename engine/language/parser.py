@@ -17,15 +17,16 @@ from engine.language.tables.grid import heading_of, read_rows
 
 _NAME = re.compile(f"({TEXT})|{WORD}")
 _KINDS = ("JSON", "XML", "CLASS")
-_FACT_CLAUSES = (*_KINDS, "EXTENDS", "IN", "AT", "INSTANCES", "SELECTIVITY")
-_VALUE_CLAUSES = ("DEFAULT", "OPTIONAL", "SENSITIVE")
-_METHOD_CLAUSES = ("SIDE", "CACHED")
-_MEMBER_CLAUSES = ("AT", *_VALUE_CLAUSES, *_METHOD_CLAUSES)
+_FACT_CLAUSES = (*_KINDS, "EXTENDS", "IN", "AT", "INSTANCES", "SELECTIVITY", "PHRASE")
+_VALUE_CLAUSES = ("DEFAULT", "OPTIONAL", "SENSITIVE", "IN", "PHRASE")
+_CACHING = ("SIDE", "CACHED")
+_METHOD_CLAUSES = ("AT", *_CACHING, "PHRASE")
+_MEMBER_CLAUSES = ("AT", *_VALUE_CLAUSES, *_CACHING, "SETTING")
 _RULE_CLAUSES = ("PRIORITY", "NEWEST", "GROUP", "DISABLED", "FOR")
 _TABLE_CLAUSES = (*words.POLICIES, "PRIORITY", "DISABLED", "FOR")
 _EXCLUSIVE = dict.fromkeys(words.POLICIES, "The hit policy") | {
     **dict.fromkeys(_KINDS, "The kind"),
-    **dict.fromkeys(_METHOD_CLAUSES, "SIDE EFFECTS or CACHED"),
+    **dict.fromkeys(_CACHING, "SIDE EFFECTS or CACHED"),
 }
 
 
@@ -114,8 +115,11 @@ class _Parser(ActionParser):
             case "DATA":
                 fact_type = self.name("a fact type")
                 return m.Data(fact_type, start=fact_type.start, end=fact_type.end)
-            case "RULESET":
-                return m.Title(self.string("the title"))
+            case "RULESET" | "VOCABULARY":
+                return m.Title(self.string("the title"), self._version(), keyword == "VOCABULARY")
+            case "USE":
+                start = self.start
+                return m.Use(self.string("the vocabulary's name"), self._version(), start=start, end=self.end)
             case "LIMIT":
                 limit = m.Limit(self._integer("the number of firings"))
                 self.expect("FIRINGS")
@@ -137,10 +141,13 @@ class _Parser(ActionParser):
             case "VALUE":
                 self.expect(":", "a colon and a type")
                 member = self._member_clauses(m.Member(name, self._type()), _VALUE_CLAUSES)
-                return m.Value(name, member.type, member.default, member.optional, member.sensitive)
+                said = member.default, member.optional, member.sensitive, member.choices, member.phrase
+                return m.Value(name, member.type, *said)
             case "CONST":
                 self.expect("=", "= and a value")
-                return m.Const(name, self.whole_expression())
+                is_range = self.accept("BETWEEN")
+                value = self._ends() if is_range else self.whole_expression()
+                return m.Const(name, value, is_range, self._phrase())
             case "NAMESPACE":
                 self.expect("=", "= and the namespace")
                 return m.Namespace(name, self.string("the namespace"))
@@ -149,7 +156,24 @@ class _Parser(ActionParser):
         if keyword == "FUNCTION":
             self.expect(":", "a colon and the type of the result")
             function.result = self._type()
+        function.phrase = self._phrase()
         return function
+
+    def _version(self) -> str | None:
+        if not self.accept("VERSION"):
+            return None
+        start, digits = self.start, self.expect(NUMBER, "the version's number")
+        if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", digits):
+            raise Refusal("A version is a number such as 3 or 1.2.", start, self.end, code="syntax")
+        return digits
+
+    def _phrase(self) -> str:
+        return self.string("the phrase") if self.accept("PHRASE") else ""
+
+    def _ends(self) -> m.List:
+        start, low = self.start, self.whole_expression(words.SUM)
+        self.expect("AND")
+        return m.List((low, self.whole_expression(words.SUM)), start=start, end=self.end)
 
     def _integer(self, wanted: str, least: int = 0) -> int:
         start = self.start
@@ -199,6 +223,8 @@ class _Parser(ActionParser):
                     fact.instances = self._integer("the number of facts")
                 case "SELECTIVITY":
                     fact.selectivity = self._percentage()
+                case "PHRASE":
+                    fact.phrase = self.string("the phrase")
                 case _:
                     fact.kind = cast(m.Kind, clause)
         members: list[m.Member | m.Method] = []
@@ -231,7 +257,12 @@ class _Parser(ActionParser):
                 name, self.separated(self._type, ")"), self._type() if self.accept(":") else None
             )
             for clause in self._clauses(_METHOD_CLAUSES):
-                member.side_effects = self._side_effects(clause)
+                if clause == "AT":
+                    member.path = self._text("the host's name for it")
+                elif clause == "PHRASE":
+                    member.phrase = self.string("the phrase")
+                else:
+                    member.side_effects = self._side_effects(clause)
         member.start, member.end = start, self.end
         return member
 
@@ -251,6 +282,12 @@ class _Parser(ActionParser):
                     member.optional = True
                 case "SENSITIVE":
                     member.sensitive = True
+                case "IN":
+                    member.choices = self.name("the CONST that holds its values")
+                case "PHRASE":
+                    member.phrase = self.string("the phrase")
+                case "SETTING":
+                    member.setting = self.string("the phrase for an assignment")
                 case _:
                     member.side_effects = self._side_effects(clause)
         return member

@@ -67,13 +67,16 @@ def _lines(node: m.Declaration) -> list[str]:
             return [f"DATA {node.name}", *row_lines(node)]
         case m.Value():
             member = m.Member(node.name, node.type, None, node.default, node.optional, None, node.sensitive)
+            member.choices, member.phrase = node.choices, node.phrase
             return [f"VALUE {_member(member)}"]
         case m.Const():
             return _constant_lines(node)
         case m.Function():
-            return [f"{'FUNCTION' if node.result else 'ACTION'} {_signature(node)}"]
+            return [_spaced("FUNCTION" if node.result else "ACTION", _signature(node), _phrase(node))]
         case m.Title():
-            return [f"RULESET {quote(node.text)}"]
+            return [_versioned("VOCABULARY" if node.vocabulary else "RULESET", node.text, node.version)]
+        case m.Use():
+            return [_versioned("USE", node.name, node.version)]
         case m.Limit():
             return [f"LIMIT {node.firings} FIRINGS"]
         case m.Chaining():
@@ -83,12 +86,27 @@ def _lines(node: m.Declaration) -> list[str]:
     return [""]
 
 
+def _versioned(keyword: str, name: str, version: str | None) -> str:
+    return _spaced(keyword, quote(name), version and f"VERSION {version}")
+
+
+def _phrase(node: m.Const | m.Fact | m.Function | m.Member | m.Method) -> str:
+    return node.phrase and f"PHRASE {quote(node.phrase)}"
+
+
 def _constant_lines(node: m.Const) -> list[str]:
-    line = f"CONST {node.name} = {print_expression(node.value)}"
+    if node.is_range and isinstance(node.value, m.List):
+        ends = " AND ".join([print_operand(end, words.SUM) for end in node.value.items])
+        return [_spaced(f"CONST {node.name} = BETWEEN {ends}", _phrase(node))]
+    line = _spaced(f"CONST {node.name} = {print_expression(node.value)}", _phrase(node))
     if not isinstance(node.value, m.List) or _fits(line, node.value.items):
         return [line]
     items = [_commented(item, f"{print_expression(item)},", INDENT) for item in node.value.items]
-    return [f"CONST {node.name} = [", *(line for lines in items for line in lines), "]"]
+    return [
+        f"CONST {node.name} = [",
+        *(line for lines in items for line in lines),
+        _spaced("]", _phrase(node)),
+    ]
 
 
 def _fits(line: str, parts: Iterable[m.Node]) -> bool:
@@ -104,6 +122,7 @@ def _fact_heading(node: m.Fact) -> str:
         node.path and f"AT {quote(node.path.value)}",
         node.instances is not None and f"INSTANCES {node.instances}",
         node.selectivity and f"SELECTIVITY {node.selectivity}%",
+        _phrase(node),
     )
 
 
@@ -114,14 +133,17 @@ def _signature(node: m.Function | m.Method) -> str:
 def _member(node: m.Member | m.Method) -> str:
     caching = {True: "SIDE EFFECTS", False: "CACHED", None: ""}[node.side_effects]
     if isinstance(node, m.Method):
-        return _spaced(_signature(node), caching)
+        return _spaced(_signature(node), node.path and f"AT {quote(node.path.value)}", caching, _phrase(node))
     return _spaced(
         f"{node.name}: {node.type.name}",
+        node.choices and f"IN {node.choices.name}",
         node.path and f"AT {quote(node.path.value)}",
         node.default and f"DEFAULT {print_operand(node.default, words.SUM)}",
         node.optional and "OPTIONAL",
         caching,
         node.sensitive and "SENSITIVE",
+        _phrase(node),
+        node.setting and f"SETTING {quote(node.setting)}",
     )
 
 
@@ -160,6 +182,8 @@ def _test_lines(node: m.Expression, lead: str, indent: str) -> Iterator[str]:
 
 
 def _action_lines(actions: tuple[m.Action, ...]) -> list[str]:
+    if not actions:
+        return ["THEN Nothing"]
     if len(actions) == 1 and not actions[0].above:
         return _commented(actions[0], f"THEN {print_action(actions[0])}")
     return [

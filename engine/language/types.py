@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 from msgspec import Struct
 
@@ -33,6 +34,14 @@ class Kind(StrEnum):
     CLASS = "CLASS"
 
 
+class Choices(Struct, frozen=True):
+    """A named value set, or a range's two ends."""
+
+    name: str
+    values: tuple[Any, ...]
+    is_range: bool = False
+
+
 class Member(Struct, frozen=True):
     name: str
     type: Scalar | ListOf
@@ -42,6 +51,7 @@ class Member(Struct, frozen=True):
     optional: bool = False
     side_effects: bool = False
     sensitive: bool = False
+    choices: Choices | None = None
 
 
 class Signature(Struct, frozen=True):

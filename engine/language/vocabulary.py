@@ -9,6 +9,7 @@ from engine.language.expressions import ExpressionChecker
 from engine.language.fact_types import FactTypeBuilder, declared_member
 from engine.language.names import Names
 from engine.language.problems import Report, refuse
+from engine.language.sharing import SHARED, Expansion, heading_in
 from engine.language.tables.reference import check_data
 from engine.language.types import FactType
 
@@ -30,6 +31,10 @@ class Vocabulary(Names):
         self.reports: defaultdict[int, Report] = defaultdict(Report)
         self._settings: set[type] = set()
         self._named: dict[str, Named] = {}
+        self._refuse_unshareable(declarations)
+        self._expansion = Expansion(declarations)
+        # With those of the shared vocabularies that the ruleset uses.
+        self.declarations = declarations = self._expansion.declarations
         for node in declarations:
             if not isinstance(node, m.Rule):
                 with self.reports[id(node)]:
@@ -51,6 +56,24 @@ class Vocabulary(Names):
             if isinstance(node, m.Data):
                 with self.reports[id(node)]:
                     check_data(node, self, self.reports[id(node)])
+        self._report_in_own_text()
+
+    def _refuse_unshareable(self, declarations: Sequence[m.Declaration]) -> None:
+        if (heading := heading_in(declarations)) and heading.vocabulary:
+            for node in declarations:
+                if not isinstance(node, (*SHARED, m.Title, m.Remark, m.Broken)):
+                    message = "A vocabulary only declares names. This belongs in a ruleset that uses it."
+                    self.reports[id(node)].refusals.append(refuse(node, message, code="vocabulary"))
+
+    def _report_in_own_text(self) -> None:
+        for node, refusal in self._expansion.refusals:
+            self.reports[id(node)].refusals.append(refusal)
+        for node, answering in self._expansion.entries:
+            if node is not answering and id(node) in self.reports:
+                refusals = [each for each in self.reports[id(node)].refusals if each.message]
+                if isinstance(answering, m.Use):
+                    refusals = [refuse(answering, f"In this vocabulary: {each.message}") for each in refusals]
+                self.reports[id(answering)].refusals += refusals
 
     def _register(self, node: m.Declaration) -> None:
         if keyword := _SETTINGS.get(type(node)):
@@ -87,12 +110,20 @@ class Vocabulary(Names):
                     self.constants[node.name] = checker.constant(
                         node.value, checker.expression(node.value), "CONST"
                     )
+                    if node.is_range:
+                        self._make_range(node)
                 case m.Value():
                     self.values.members[node.name] = declared_member(node, checker)
                 case m.Function():
                     (self.functions if node.result else self.actions)[node.name] = self.signature(node)
             return
         self.spoilt.add(node.name)
+
+    def _make_range(self, node: m.Const) -> None:
+        ends = self.constants[node.name].value
+        if not isinstance(ends, tuple) or len(ends) != 2 or isinstance(ends[0], bool) or ends[0] > ends[1]:
+            raise refuse(node.value, "A range goes from a number, text or date up to a higher one.")
+        self.ranges.add(node.name)
 
     def _refuse_unfixed(self, node: m.Const) -> None:
         for name in _constants_in(node):

@@ -13,6 +13,7 @@ MAX_PROBLEMS_PER_DECLARATION = 20
 DECLARATIONS = (
     *("RULESET", "RULE", "FACT", "VALUE", "CONST", "FUNCTION", "ACTION"),
     *("TABLE", "DATA"),
+    *("VOCABULARY", "USE"),
     *("NAMESPACE", "LIMIT", "CHAINING"),
 )
 POLICIES = ("FIRST", "UNIQUE", "ALL")
@@ -38,7 +39,11 @@ KEYWORDS = RESERVED.union(
     ("MOD", "NEW", "ANY", "FIRINGS", "EXPLICIT", "PRIORITY", "NEWEST", "FIRST", "GROUP", "DISABLED"),
     ("JSON", "XML", "CLASS", "EXTENDS", "AT", "INSTANCES", "SELECTIVITY"),
     ("DEFAULT", "OPTIONAL", "SENSITIVE", "SIDE", "EFFECTS", "CACHED"),
+    ("VERSION", "PHRASE", "SETTING", "NOTHING"),
 )
+
+# An import leaves a call of this name, which the checker refuses, in place of what it could not read.
+NOT_UNDERSTOOD = "NotUnderstood"
 
 # Stands for a name or a value still to be written; a text after it holds what was typed so far.
 GAP = "?"

@@ -91,6 +91,8 @@ _TABLE = (
     _Row("Day(date)", "The day of the month.", attrgetter("day"), (MOMENT,), INTEGER),
     _Row("Weekday(date)", "1 for Monday to 7 for Sunday.", date.isoweekday, (MOMENT,), INTEGER),
     _Row("Hour(datetime)", "The hour, from 0 to 23.", attrgetter("hour"), (Scalar.DATETIME,), INTEGER),
+    _Row("Minute(datetime)", "The minute, from 0 to 59.", attrgetter("minute"), (Scalar.DATETIME,), INTEGER),
+    _Row("Second(datetime)", "The second, from 0 to 59.", attrgetter("second"), (Scalar.DATETIME,), INTEGER),
     _Row("AddDays(date, days)", "That many days later.", dates.add_days, (MOMENT, INTEGER)),
     _Row("AddMonths(date, months)", "That many months later, or that month's last day.",
          dates.add_months, (MOMENT, INTEGER)),
