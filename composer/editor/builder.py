@@ -10,6 +10,7 @@ from composer.editor import tree as t
 from composer.editor.checking import Finding, Surroundings
 from composer.editor.reading import read_rule
 from composer.editor.writing import RuleWriter
+from engine.errors import RulesError
 from engine.language import model as m
 from engine.language.parser import parse_declaration
 from engine.language.printer import print_declaration
@@ -29,9 +30,9 @@ def draw(tree: str, text: str, surroundings: Surroundings) -> dict[str, Any]:
         node = parse_declaration(text)
         if isinstance(node, m.Rule):
             return _drawn(read_rule(node), surroundings)
-    except t.TooLarge:
+        return {"text": text, "findings": surroundings.check(text)}
+    except t.TooLarge, RulesError:
         return {"too_large": True, "text": text_of(tree, surroundings) if tree else text}
-    return {"text": text, "findings": surroundings.check(text)}
 
 
 def _decoded(tree: str) -> t.Rule:
@@ -65,8 +66,10 @@ def _drawn(rule: t.Rule, surroundings: Surroundings) -> dict[str, Any]:
         around = [part for start, end, part in places if start <= finding.start and finding.end <= end]
         if finding.code != "gap":
             found[id(around[-1] if around else rule)].append(finding)
+    known = {subject: surroundings.texts_for(subject) for subject in set(writer.subjects.values())}
     for part in parts:
-        part.look = writer.looks[id(part)] | {"is_wrong": id(part) in found}
+        texts = known.get(writer.subjects.get(id(part), ""))
+        part.look = writer.looks[id(part)] | {"is_wrong": id(part) in found, "known": texts}
     _gather(rule, found)
     return {
         "rule": rule,

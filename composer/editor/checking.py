@@ -1,20 +1,24 @@
 """Checks text that is being typed, and finds where each problem lies and what would cure it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
 from composer.editor.cures import Cure, cures_for
+from composer.explorer.literals import typed_form
 from composer.models import Ruleset
 from composer.services import compiled
 from engine.errors import Problem
 from engine.language import model as m
 from engine.language.checker import diagnose
+from engine.language.lexer import TEXT, unquote
 from engine.language.parser import parse, parse_declaration
 from engine.language.vocabulary import Vocabulary
 
 MOST_FINDINGS = 200
+MOST_SUGGESTIONS = 200
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,18 @@ class Surroundings:
     @property
     def groups(self) -> list[str]:
         return list(
-            self._rules.exclude(group="").order_by("group").values_list("group", flat=True).distinct()[:200]
+            self._rules.exclude(group="")
+            .order_by("group")
+            .values_list("group", flat=True)
+            .distinct()[:MOST_SUGGESTIONS]
         )
+
+    def texts_for(self, subject: str) -> list[str]:
+        """The texts that other rules compare a member with, or assign to it."""
+        pattern = re.compile(rf"{re.escape(subject)} *[=!]?= *({TEXT})")
+        rules = self._rules.filter(text__contains=subject).values_list("text", flat=True)[:MOST_SUGGESTIONS]
+        found = {typed_form(m.Text(unquote(literal))) for text in rules for literal in pattern.findall(text)}
+        return sorted(found)[:MOST_SUGGESTIONS]
 
     def check(self, text: str) -> list[Finding]:
         own = parse(text).declarations

@@ -33,15 +33,25 @@ class ConditionWriter:
     """Completes the tree where a choice calls for more fields."""
 
     def __init__(self) -> None:
-        # Both by the id() of a part, since new parts are numbered afterwards.
+        # All three by the id() of a part, since new parts are numbered afterwards.
         self.looks: defaultdict[int, dict[str, Any]] = defaultdict(dict)
         self.mistakes: dict[int, str] = {}
+        # What a typed text is compared with or assigned to, for offering the texts that other rules use.
+        self.subjects: dict[int, str] = {}
         # By the id() of a model node, the innermost part that made it.
         self.makers: dict[int, t.Part] = {}
 
     def made[N: m.Node](self, part: t.Part, node: N) -> N:
         self.makers.setdefault(id(node), part)
         return node
+
+    def suggest(self, part: t.Term, subject: m.Expression, wanted: Type | None) -> None:
+        if (
+            wanted is Scalar.TEXT
+            and part.source == t.Source.LITERAL
+            and isinstance(subject, m.Name | m.Access)
+        ):
+            self.subjects[id(part)] = subject.name if isinstance(subject, m.Name) else f".{subject.member}"
 
     def binding(self, part: t.Range, choices: c.Choices) -> m.Binding:
         parents = choices.parents(part.type, any_too=True)
@@ -110,6 +120,7 @@ class ConditionWriter:
         elif isinstance(wanted, ListOf) and operator.endswith("CONTAINS"):
             wanted = wanted.item
         right, _ = self.term(part.right, wanted, choices)
+        self.suggest(part.right, left, wanted)
         look["right"], look["upper"] = True, operator.endswith("BETWEEN")
         if look["upper"]:
             right = m.List((right, self.term(part.upper, wanted, choices)[0]))
@@ -135,7 +146,6 @@ class ConditionWriter:
             "signs": c.as_html({"": c.SIGNS}, part.sign),
             "is_date": wanted is Scalar.DATE and id(part) not in self.mistakes and '"' not in part.literal,
             "hint": "one, two, …" if isinstance(wanted, ListOf) else _HINTS.get(wanted, "value"),
-            "joins": kind is Scalar.TEXT,
         }
         return self.made(part, node), kind
 
@@ -146,7 +156,11 @@ class ConditionWriter:
             return self._calculation(part, wanted, choices)
         part.operands, part.range, part.where = [], None, None
         if part.source == t.Source.LITERAL:
-            node = literal_of(part.literal.strip(), wanted) if part.literal.strip() else gap()
+            node = (
+                literal_of(part.literal, wanted)
+                if (part.literal.strip() if wanted else part.literal)
+                else gap()
+            )
         else:
             text = part.formula if part.source == t.Source.FORMULA else part.source
             node = formula_of(text) if text.strip() else gap()

@@ -14,7 +14,7 @@ from engine.language.printer import print_expression, quote
 from engine.language.types import ListOf, Scalar, Type
 from engine.language.words import GAP
 
-_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?%?")
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?%?")
 _PRODUCTS = ("*", "/", "MOD")
 TOTALS = (t.Source.COUNT, t.Source.SUM, t.Source.AVG, t.Source.MIN, t.Source.MAX)
 
@@ -34,8 +34,11 @@ def formula_of(text: str) -> m.Expression:
 def literal_of(text: str, wanted: Type | None) -> m.Expression:
     """Raises Unfit. Where no type is wanted, what looks like a number is one."""
     if not isinstance(wanted, Scalar | ListOf) or wanted in (Scalar.NULL, ListOf(Scalar.NULL)):
-        wanted = Scalar.DECIMAL if _NUMBER.fullmatch(text) else Scalar.TEXT
-    return read_literal(text, wanted)
+        # Spaces count where texts are joined.
+        if not _NUMBER.fullmatch(text) and not text.startswith('"'):
+            return m.Text(text)
+        return formula_of(text)
+    return read_literal(text.strip(), wanted)
 
 
 def read_term(term: t.Term, wanted: Type | None, menu: Menu) -> None:

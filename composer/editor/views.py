@@ -81,10 +81,7 @@ def _posted_text(request: Request) -> str:
 def draw_builder(request: Request, ruleset: Ruleset, pk: int) -> HttpResponse:
     """`pk` is 0 for a new rule."""
     surroundings = Surroundings(ruleset, pk)
-    try:
-        context = builder.draw(request.POST.get("tree", ""), _posted_text(request), surroundings)
-    except RulesError:
-        context = {"too_large": True}
+    context = builder.draw(request.POST.get("tree", ""), _posted_text(request), surroundings)
     has_names = surroundings.names.types or surroundings.names.values.members
     return render(
         request, "composer/editor/builder.html", context | {"ruleset": ruleset, "has_names": has_names}

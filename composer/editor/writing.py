@@ -62,7 +62,10 @@ class RuleWriter(ConditionWriter):
         target = _reference(part.target)
         match part.verb:
             case "Set":
-                return m.Assign(target, self._given(part.value, choices.type_of(target), choices))
+                kind = choices.type_of(target)
+                assignment = m.Assign(target, self._given(part.value, kind, choices))
+                self.suggest(part.value, target, kind)
+                return assignment
             case "Append":
                 kind = choices.type_of(target)
                 item = kind.item if isinstance(kind, ListOf) else None

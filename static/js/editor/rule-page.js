@@ -9,6 +9,10 @@ const form = document.getElementById("rule");
 const builder = document.getElementById("builder");
 const { text: textField, tree: treeField } = form.elements;
 
+const undo = document.getElementById("undo");
+// The tree before each edit, and the field that was being typed in, since a run of keys is one edit.
+const earlier = [];
+
 let tree = null;
 let edits = 0;
 let sent = 0;
@@ -28,7 +32,9 @@ builder.addEventListener("htmx:after:swap", () => {
   tree = JSON.parse(dataset.tree || "null");
   if (treeField.value || !textField.value.trim()) showText(textField, dataset.text);
   if (treeField.value) treeField.value = dataset.tree;
+  // Morphing leaves alone what a person has touched, even where the server has since changed it.
   for (const select of builder.querySelectorAll("select")) select.value = select.querySelector("[selected]")?.value;
+  for (const box of builder.querySelectorAll("[type=checkbox]")) box.checked = box.defaultChecked;
   if (focusAfter) builder.querySelector(focusAfter)?.focus();
   focusAfter = null;
 });
@@ -48,7 +54,12 @@ function draw() {
   return (drawing ??= drawUntilCurrent());
 }
 
+function remember(field) {
+  if (!field || earlier.at(-1)?.field !== field) earlier.push({ field, tree: structuredClone(tree) });
+}
+
 function edited(wait = 0) {
+  undo.hidden = !earlier.length;
   edits++;
   treeField.value = JSON.stringify(tree);
   treeField.dispatchEvent(new Event("input", { bubbles: true }));
@@ -61,6 +72,9 @@ async function show(view) {
   if (drawn !== edits && (view === "builder" || treeField.value)) await draw();
   // The server did not answer, and the other view would show an older rule.
   if (drawn !== edits && (view === "builder" ? !treeField.value : treeField.value)) return;
+  // The text view has a history of its own.
+  if (view === "text") earlier.length = 0;
+  undo.hidden = !earlier.length;
   builder.hidden = view !== "builder";
   document.getElementById("text-view").hidden = view !== "text";
   for (const button of form.querySelectorAll("[data-view][aria-pressed]")) button.ariaPressed = button.dataset.view === view;
@@ -81,8 +95,10 @@ const placeOf = (element) => find(tree, Number(element.closest("[data-part]").da
 builder.addEventListener("input", ({ target }) => {
   const { part } = placeOf(target);
   if (!part) return;
+  const isTyped = !target.matches("select, [type=checkbox]");
+  remember(isTyped && target);
   part[target.dataset.field] = target.type === "checkbox" ? target.checked : target.value.toWellFormed();
-  edited(target.matches("select, [type=checkbox]") ? 0 : TYPING_PAUSE);
+  edited(isTyped ? TYPING_PAUSE : 0);
 });
 
 builder.addEventListener("click", ({ target }) => {
@@ -92,13 +108,16 @@ builder.addEventListener("click", ({ target }) => {
   if ("declares" in dataset) return declare({ text: dataset.declares, owner: dataset.owner });
   if ("cured" in dataset) {
     if (drawn !== edits) return;
+    remember();
+    undo.hidden = false;
     showText(textField, dataset.cured);
     textField.dispatchEvent(new Event("input", { bubbles: true }));
     focusAfter = `#${button.closest("[id]").id} :is(input, select)`;
     return draw();
   }
   const place = placeOf(button);
-  if (!place.part || !tree) return;
+  if (!place.part) return;
+  remember();
   if ("add" in dataset) {
     const id = add(tree, place.part, dataset.add, JSON.parse(dataset.new));
     focusAfter = `[data-part="${id}"] :is(input, select)`;
@@ -111,6 +130,12 @@ builder.addEventListener("click", ({ target }) => {
     moveUp(place);
     focusAfter = `#part-${place.part.id} :is(input, select)`;
   }
+  edited();
+});
+
+undo.addEventListener("click", () => {
+  ({ tree } = earlier.pop());
+  if (!earlier.length) focusAfter = "#rule-name";
   edited();
 });
 
