@@ -1,6 +1,7 @@
 """All settings. What an operator may change is read from the environment: see docs/install.md."""
 
 import os
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,6 +9,7 @@ import dj_database_url
 import django_stubs_ext
 from django.utils.csp import CSP
 
+from composer.limits import ServerLimits
 from rulewright.data_folder import data_folder, database_file, secret_key
 from rulewright.files import ROOT
 
@@ -25,7 +27,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    # The server listens on loopback, so only the proxy can send this header.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Browsers share cookies between ports, so Django's usual names would clash with other sites on localhost.
 SESSION_COOKIE_NAME = "rulewright_session"
 CSRF_COOKIE_NAME = "rulewright_csrf"
@@ -56,14 +64,21 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "composer",
+    "composer.tokens",
     "tracking",
     "rulewright",
 ]
 
 MIDDLEWARE = [
+    "rulewright.operations.requests.observed",
     "django.middleware.security.SecurityMiddleware",
+    "rulewright.operations.requests.guarded",
+    "rulewright.operations.requests.token_requests",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -75,6 +90,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "rulewright.middleware.htmx_responses",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "rulewright.urls"
@@ -127,25 +143,49 @@ AUTH_PASSWORD_VALIDATORS = [
     for check in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# Counted for a name at an address, so that a stranger cannot lock someone out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=5)
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_CLIENT_IP_CALLABLE = "rulewright.operations.sign_in.client_address"
+AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
+AXES_SENSITIVE_PARAMETERS: list[str] = []
+
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "composer.api.authentication.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["composer.api.exact.ExactParser"],
+    "DEFAULT_RENDERER_CLASSES": ["composer.api.exact.ExactRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "composer.api.exact.AlwaysJson",
+    "DEFAULT_SCHEMA_CLASS": "composer.api.schema.AutoSchema",
+    "EXCEPTION_HANDLER": "composer.api.errors.respond_to",
+    "COERCE_DECIMAL_TO_STRING": False,
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Rulewright",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SORT_OPERATIONS": False,
+    "COMPONENT_SPLIT_PATCH": False,
+    "POSTPROCESSING_HOOKS": ["composer.api.schema.add_shapes"],
 }
 
-# A ruleset of many thousand rules is sent as one form field.
-DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
+LIMITS = ServerLimits.read(os.environ)
+# The only Python that a stored ruleset can call.
+HOST_MODULES = os.environ.get("RULEWRIGHT_HOST_MODULES", "").replace(",", " ").split()
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = LIMITS.body_bytes
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 TIME_ZONE = os.environ.get("RULEWRIGHT_TIME_ZONE", "UTC")
 USE_I18N = False
 
-# With DEBUG off, Django would otherwise report a server error to nobody.
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"timed": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "timed"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
-}
+LOGGING_CONFIG = "rulewright.operations.logs.configure"
+# A line for each request would push the first start's link off the terminal.
+LOGGING = os.environ.get("RULEWRIGHT_LOG_LEVEL") or ("info" if PUBLIC_URL else "warning")

@@ -3,9 +3,12 @@ from django.contrib.auth import views as accounts
 from django.urls import include, path
 
 from rulewright import views
+from rulewright.operations.metrics import Metrics
 
 urlpatterns = [
     path("healthz", views.health, name="health"),
+    path("metrics", Metrics.as_view(), name="metrics"),
+    path("api/", include("rulewright.api")),
     path("setup/<str:token>/", views.first_administrator, name="setup"),
     path("sign-in/", accounts.LoginView.as_view(), name="sign-in"),
     path("sign-out/", accounts.LogoutView.as_view(), name="sign-out"),

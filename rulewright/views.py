@@ -1,5 +1,6 @@
 """Health, the first administrator, and a person's own account."""
 
+from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm
@@ -37,7 +38,7 @@ def first_administrator(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "registration/setup_closed.html", status=404)
     form = UserCreationForm[User](request.POST or None, instance=User(is_staff=True, is_superuser=True))
     if form.is_valid():
-        login(request, form.save())
+        login(request, form.save(), settings.AUTHENTICATION_BACKENDS[-1])
         return redirect("composer:rulesets")
     return render(request, "registration/setup.html", {"form": form})
 

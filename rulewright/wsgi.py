@@ -3,8 +3,10 @@ import os
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rulewright.settings")
-application = get_wsgi_application()
+pages = get_wsgi_application()
 
+from rulewright.operations.requests import with_chunked_bodies  # noqa: E402
 from tracking.retention import start_pruning  # noqa: E402
 
+application = with_chunked_bodies(pages)
 start_pruning()

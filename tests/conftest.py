@@ -4,6 +4,8 @@ import pytest
 
 from tests.browsing import EXAMPLES, PASSWORD, program
 
+pytest_plugins = ["tests.service.fixtures"]
+
 QUIET_CHROMIUM = [
     "--disable-gpu",
     "--disable-quic",

@@ -25,6 +25,7 @@ __all__ = [
     "edit_member",
     "move",
     "node_of",
+    "put_back",
     "replace",
     "restore",
     "save",
@@ -127,6 +128,14 @@ def restore(entry: AuditEntry, user: User) -> Declaration:
         if any(table.filter(text=piece.text).exists() for table in rows.tables(entry.ruleset)):
             raise Refused(f"The {entry.subject} is already back.")
         return _insert(entry.ruleset, entry.position, [piece], user, Action.RESTORED)[0]
+
+
+def put_back(entry: AuditEntry, user: User) -> None:
+    """Restores a deleted declaration, or a whole text that was replaced."""
+    if entry.restorable and entry.subject == AuditEntry.DRAFT:
+        replace(entry.ruleset, entry.before, user, note="Put back from History")
+    else:
+        restore(entry, user)
 
 
 def _declarations_in(text: str) -> list[Piece]:

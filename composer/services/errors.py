@@ -7,6 +7,14 @@ class Refused(RulewrightError):
     """A change was not made. The message says why, in words for the person who asked."""
 
 
+class TooLarge(Refused):
+    """Past one of the server's limits."""
+
+
+class Busy(Refused):
+    """The same request may succeed later."""
+
+
 class Conflict(Refused):
     """Someone else changed it first. Asking again with `revision` overwrites their text knowingly."""
 

@@ -1,19 +1,20 @@
 """Reading and writing the draft's rows. Writers hold the ruleset's lock: see `changing`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import batched, chain
+from itertools import batched, chain, islice
 from operator import attrgetter
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from composer.models import AuditEntry, Declaration, FactBinding, MemberBinding, Ruleset
-from composer.services.errors import Refused
+from composer.models import AuditEntry, Declaration, FactBinding, MemberBinding, Rule, Ruleset
+from composer.services.errors import Refused, TooLarge
 from composer.services.pieces import TABLES, Piece, digest_of, joined
 from engine.language import model
 
@@ -71,6 +72,7 @@ def make_room(ruleset: Ruleset, position: int, count: int = 1) -> None:
 
 
 def insert(ruleset: Ruleset, placed: Sequence[tuple[int, Piece]], user: User) -> list[Declaration]:
+    _check_room(ruleset, (piece for _, piece in placed))
     rows = [piece.row(ruleset=ruleset, position=position, **_stamp(user)) for position, piece in placed]
     for table in TABLES:
         table._default_manager.bulk_create(row for row in rows if type(row) is table)
@@ -100,6 +102,14 @@ def remove(rows: Sequence[Declaration]) -> None:
     for table in TABLES:
         for doomed in _by_key(table, [row.pk for row in rows if type(row) is table]):
             doomed.delete()
+
+
+def _check_room(ruleset: Ruleset, pieces: Iterable[Piece]) -> None:
+    """Stops reading at the first rule too many."""
+    most = settings.LIMITS.rules
+    room = max(0, most - ruleset.rules.count())
+    if any(islice((piece for piece in pieces if piece.table is Rule), room, None)):
+        raise TooLarge(f"A ruleset may have at most {most:,} rules.")
 
 
 def _by_key(table: type[Declaration], keys: list[int]) -> Iterator[QuerySet[Declaration]]:

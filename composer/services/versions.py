@@ -1,6 +1,8 @@
 """Publishing, approval, and choosing the live version."""
 
 from django.contrib.auth.models import User
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from composer.models import AuditEntry, PublishRequest, Ruleset, Source, Version
 from composer.services import compiled, drafts, rows
@@ -75,6 +77,19 @@ def copy_to_draft(version: Version, user: User, revision: int | None = None) -> 
     drafts.replace(
         version.ruleset, version.source.text, user, revision, note=f"Copied from {_label(version)}"
     )
+
+
+def text_named(ruleset: Ruleset, choice: str) -> str:
+    """Of `nothing`, the `draft`, the waiting `request`, or a version by its number."""
+    if choice == "nothing":
+        return ""
+    if choice == "draft":
+        return drafts.text_of(ruleset)
+    if choice == "request":
+        return get_object_or_404(PublishRequest, ruleset=ruleset).source.text
+    if not choice.isdecimal() or len(choice) > 9:
+        raise Http404("Name a version by its number, or draft, request or nothing.")
+    return get_object_or_404(ruleset.versions, number=int(choice)).source.text
 
 
 def _ask(ruleset: Ruleset, source: Source, user: User, note: str) -> PublishRequest:

@@ -46,9 +46,6 @@ def change(request: Request, ruleset: Ruleset, pk: int) -> HttpResponse:
 def restore(request: Request, ruleset: Ruleset, pk: int) -> HttpResponse:
     entry = get_object_or_404(ruleset.audit, pk=pk)
     with refusal_as_toast(request):
-        if entry.restorable and entry.subject == AuditEntry.DRAFT:
-            drafts.replace(ruleset, entry.before, request.user, note="Put back from History")
-        else:
-            drafts.restore(entry, request.user)
+        drafts.put_back(entry, request.user)
         messages.success(request, f"Restored {entry.subject}.")
     return redirect("composer:history", ruleset.slug)

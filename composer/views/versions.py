@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -101,7 +101,7 @@ def copy_to_draft(request: Request, ruleset: Ruleset, number: int) -> HttpRespon
 def comparison(request: Request, ruleset: Ruleset) -> HttpResponse:
     old, new = _usual_pair(ruleset)
     old, new = request.GET.get("from", old), request.GET.get("to", new)
-    changes = compare(_text(ruleset, old), _text(ruleset, new))
+    changes = compare(versions.text_named(ruleset, old), versions.text_named(ruleset, new))
     page = Paginator(changes, CHANGES_PER_PAGE).get_page(request.GET.get("page"))
     context = {"ruleset": ruleset, "tab": "versions", "page": page, **_choices(ruleset, old, new)}
     return render(request, "composer/compare.html", context)
@@ -109,18 +109,6 @@ def comparison(request: Request, ruleset: Ruleset) -> HttpResponse:
 
 def _version(ruleset: Ruleset, number: int) -> Version:
     return get_object_or_404(ruleset.versions, number=number)
-
-
-def _text(ruleset: Ruleset, choice: str) -> str:
-    if choice == "nothing":
-        return ""
-    if choice == "draft":
-        return drafts.text_of(ruleset)
-    if choice == "request":
-        return get_object_or_404(PublishRequest, ruleset=ruleset).source.text
-    if not choice.isdecimal() or len(choice) > 9:
-        raise Http404
-    return _version(ruleset, int(choice)).source.text
 
 
 def _since_live(ruleset: Ruleset, text: str) -> list[Change]:

@@ -1,0 +1,23 @@
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+from structlog.contextvars import bind_contextvars
+
+from composer.tokens.models import Holder
+
+
+class BearerAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Holder, None] | None:
+        if not (header := request.META.get("HTTP_AUTHORIZATION")):
+            return None
+        scheme, _, secret = header.partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        wanted = request.parser_context["view"].needed if request.parser_context else ""
+        if holder := Holder.of(secret.strip(), wanted):
+            bind_contextvars(user=holder.username)
+            return holder, None
+        raise AuthenticationFailed("This token is unknown or revoked.")
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"

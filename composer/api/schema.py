@@ -1,0 +1,59 @@
+"""What drf-spectacular needs to describe this API."""
+
+from typing import Any
+
+import msgspec
+from drf_spectacular import openapi
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.utils import OpenApiParameter
+
+from composer.api.errors import Error
+
+_shapes: list[type] = []
+_REFERENCE = "#/components/schemas/{name}"
+
+
+def shape(struct: type) -> dict[str, Any]:
+    """Stands for a msgspec Struct where `extend_schema` takes a serializer."""
+    _shapes.append(struct)
+    return {"$ref": _REFERENCE.format(name=struct.__name__)}
+
+
+def add_shapes(result: dict[str, Any], **others: Any) -> dict[str, Any]:
+    _, components = msgspec.json.schema_components(_shapes, ref_template=_REFERENCE)
+    known = result.setdefault("components", {}).setdefault("schemas", {})
+    if clashing := known.keys() & components.keys():
+        raise ValueError(f"A serializer and a Struct are both named {min(clashing)}.")
+    known |= components
+    return result
+
+
+_ERROR = {"description": "An error.", "content": {"application/json": {"schema": shape(Error)}}}
+
+
+class AutoSchema(openapi.AutoSchema):
+    def get_operation(self, *arguments: Any, **options: Any) -> dict[str, Any] | None:
+        operation = super().get_operation(*arguments, **options)
+        if operation:
+            operation["responses"]["4XX"] = _ERROR
+        return operation
+
+    def get_description(self) -> str:
+        """The method's docstring alone: a view's is written for those who read the code."""
+        return " ".join((getattr(self.view, self.method.lower()).__doc__ or "").split())
+
+    def get_operation_id(self) -> str:
+        words = [part.strip("{}") for part in self.path.split("/")[2:] if part]
+        return "_".join([self.method.lower(), *words]).replace("-", "_").replace(".", "_")
+
+    def get_override_parameters(self) -> list[Any]:
+        slug = OpenApiParameter("slug", str, OpenApiParameter.PATH, pattern="^[-a-zA-Z0-9_]+$")
+        return [slug] if "{slug}" in self.path else []
+
+
+class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = "composer.api.authentication.BearerAuthentication"
+    name = "token"
+
+    def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, Any]:
+        return {"type": "http", "scheme": "bearer"}

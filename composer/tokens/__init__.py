@@ -1,0 +1,1 @@
+"""API tokens: who holds one, and what it allows."""

@@ -1,0 +1,118 @@
+"""Walks every address, pages and API, as each role and as nobody, so that none is left open by mistake."""
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from rest_framework.test import APIClient
+
+from composer.services import versions
+from tests.addresses import addresses
+
+RANKS = ["nobody", "no role", "viewer", "runner", "author", "publisher", "admin", "staff"]
+
+# To read and to write, where that is not viewer and author.
+LEAST_ROLE = {
+    "health": ("nobody", "nobody"),
+    "setup": ("nobody", "nobody"),
+    "sign-in": ("nobody", "nobody"),
+    "sign-out": ("no role", "no role"),
+    "password": ("no role", "no role"),
+    "admin:login": ("nobody", "nobody"),
+    "composer:rulesets": ("no role", "no role"),
+    "composer:new": ("author", "author"),
+    "composer:publish": ("publisher", "publisher"),
+    "composer:make-live": ("viewer", "publisher"),
+    "composer:archive": ("viewer", "publisher"),
+    "tracking:runs": ("viewer", "viewer"),
+    "tracking:run-panel": ("viewer", "runner"),
+    "tracking:recording": ("viewer", "admin"),
+    "tokens:index": ("viewer", "viewer"),
+    "tokens:revoke": ("viewer", "viewer"),
+    "api:unknown": ("nobody", "nobody"),
+    "api:docs": ("no role", "no role"),
+    "api:publish": ("viewer", "publisher"),
+    "api:approve": ("viewer", "publisher"),
+    "api:make-live": ("viewer", "publisher"),
+    "api:rollback": ("viewer", "publisher"),
+    "api:run-ruleset": ("viewer", "runner"),
+    "api:run-batch": ("viewer", "runner"),
+    "api:recording": ("viewer", "admin"),
+}
+
+
+@pytest.fixture
+def live_loan(loan, ada):
+    versions.publish(loan, ada)
+
+
+def answers(client, chosen=lambda path: True):
+    """Each request starts from the same data and the same cookies."""
+    cookies = client.cookies
+    for name, path in addresses():
+        methods = ("GET", "POST", "PATCH", "PUT", "DELETE") if path.startswith("/api/") else ("GET", "POST")
+        for method in methods if chosen(path) else ():
+            with transaction.atomic():
+                client.cookies = type(cookies)(cookies)
+                answer = client.generic(method, path)
+                transaction.set_rollback(True)
+            if answer.status_code != 405:
+                yield name, method, path, answer
+
+
+def is_denied(name, answer):
+    where = answer.get("Location", "")
+    sent_away = "/sign-in/?next=" in where or (name.startswith("admin:") and where.startswith("/admin/"))
+    return answer.status_code in (401, 403) or sent_away
+
+
+def mistakes(role, walked):
+    for name, method, path, answer in walked:
+        usual = ("staff", "staff") if name.startswith("admin:") else ("viewer", "author")
+        least = LEAST_ROLE.get(name, usual)[method != "GET"]
+        if answer.status_code >= 500 or is_denied(name, answer) != (RANKS.index(role) < RANKS.index(least)):
+            yield f"{name}: {method} {path} takes {least}, and gave {role} {answer.status_code}"
+
+
+@pytest.mark.parametrize("role", RANKS[:-1])
+def test_a_person_reaches_what_their_role_allows_and_no_more(role, live_loan, user_in, django_user_model):
+    client = Client()
+    if role != "nobody":
+        client.force_login(
+            django_user_model.objects.create_user("new") if role == "no role" else user_in(role)
+        )
+    assert "\n".join(mistakes(role, answers(client))) == ""
+
+
+@pytest.mark.parametrize("role", RANKS[2:-1])
+def test_a_token_reaches_what_its_role_allows_and_no_page(role, live_loan, api_as):
+    def for_programs(path):
+        return path.startswith(("/api/", "/metrics")) and path != "/api/docs/"
+
+    client = api_as(role)
+    assert list(mistakes(role, answers(client, for_programs))) == []
+    assert list(mistakes("nobody", answers(client, lambda path: not for_programs(path)))) == []
+
+
+def test_an_unknown_token_reaches_nothing(live_loan):
+    client = APIClient(headers={"Authorization": "Bearer rw_unknown"})
+    assert list(mistakes("nobody", answers(client))) == []
+
+
+def test_a_limited_token_learns_nothing_of_other_rulesets(live_loan, api_as):
+    api_as("runner").post("/api/rulesets/loan/runs/", {})
+    walked = answers(api_as("admin", ["another"]), lambda path: path.startswith(("/api/", "/metrics")))
+    reached = {name: answer for name, _, _, answer in walked if answer.status_code < 300}
+    assert set(reached) <= {"api:schema", "api:rulesets", "api:runs", "api:flows", "api:executions"}
+    assert [name for name, answer in reached.items() if answer.json().get("results")] == []
+
+
+def test_an_account_with_no_role_sees_no_ruleset(client, live_loan, django_user_model):
+    client.force_login(django_user_model.objects.create_user("new"))
+    assert [path for _, _, path, answer in answers(client) if b"Loan" in answer.content] == []
+
+
+def test_a_session_needs_its_csrf_token_to_write_through_the_api(ada, loan):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(ada)
+    assert client.get("/api/rulesets/loan/").status_code == 200
+    assert "CSRF" in client.post("/api/rulesets/loan/publish/").json()["error"]["message"]
