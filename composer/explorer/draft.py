@@ -7,6 +7,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from composer.models import Declaration, Ruleset
+from composer.services import compiled
 from composer.services.drafts import node_of
 from engine.language import model as m
 from engine.language.printer import print_declaration
@@ -61,11 +62,10 @@ class Draft:
         self.ruleset = ruleset
         rows: list[Declaration] = [*ruleset.facts.all(), *ruleset.others.all()]
         self.rows = [(row, node_of(row)) for row in sorted(rows, key=attrgetter("position"))]
-        self.declarations = [node for _, node in self.rows]
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.declarations)
+        return Vocabulary(compiled.vocabulary(self.ruleset).declarations)
 
     @cached_property
     def types(self) -> dict[str, Entry]:

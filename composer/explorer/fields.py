@@ -8,16 +8,18 @@ from composer.explorer.draft import Draft, Entry, Named
 from composer.explorer.literals import TYPES
 from composer.services.errors import Conflict
 from engine.language.lexer import WORD
+from engine.language.model import ANY_PARENT
 from engine.language.words import RESERVED
 
 CODE = {"autocomplete": "off", "spellcheck": "false", "autocapitalize": "none"}
 TYPE_CHOICES = [(name, name) for name in TYPES]
+_TYPE_FIELDS = {"type", "value", "parameters", "result", "kind", "parent", "bases"}
 
 
 def name_fault(name: str, *, member: bool = False) -> str | None:
     if not re.fullmatch(WORD, name) or not name.isidentifier():
         return "A name has only letters, digits and _, and starts with a letter, as in UnitPrice."
-    if not member and name.upper() in RESERVED:
+    if not member and name.upper() in (*RESERVED, ANY_PARENT):
         return f"{name} is a word of the rule language. Choose another name."
     return None
 
@@ -55,6 +57,11 @@ class EditingForm(forms.Form):
 
     def edited(self) -> Named:
         raise NotImplementedError
+
+    @property
+    def may_break_rules(self) -> bool:
+        """Checking thousands of rules takes a while, so it is done only then."""
+        return not self.entry.is_new and not _TYPE_FIELDS.isdisjoint(self.changed_data)
 
     def choose(self, name: str, choices: list[tuple[str, str]]) -> None:
         field = self.fields[name]

@@ -141,8 +141,7 @@ def _submit(request: Request, draft: Draft, form: EditingForm) -> HttpResponse |
         form.add_error(None, str(refusal))
         return None
     messages.success(request, f"{'Added' if entry.is_new else 'Saved'} {node.name}.")
-    may_break_rules = not entry.is_new and not isinstance(form, BindingForm)
-    if may_break_rules and (problems := compiled.problems(draft.ruleset)):
+    if form.may_break_rules and (problems := compiled.problems(draft.ruleset)):
         messages.warning(request, f"The draft has a mistake to correct under Rules: {problems[0].message}")
     return redirect(home_of(draft, row) + ("?more" if entry.is_new and not isinstance(node, m.Fact) else ""))
 

@@ -1,3 +1,6 @@
+import json
+import os
+from random import Random
 from textwrap import dedent
 
 import pytest
@@ -5,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from composer.explorer.samples import proposal
 from composer.services import drafts
+from engine.errors import InputError
 from engine.facts.files import read_pasted
 from engine.ruleset import Ruleset
 
@@ -212,3 +216,35 @@ def test_a_sample_that_gives_nothing_says_why(declare, sample, words):
     text, errors = declare(sample)
     assert text is None
     assert words in errors[0]
+
+
+KEYS = ["a", "as", "Items", "Item", "id", "x-y", "x_y", "x.y", "IF", "Any", "Value", "größe", "名"]
+TEXTS = ["", "1", "007", "2.50", "true", "2026-01-31", "2026-02-31", "2026-01-31T10:00:00", "a b", "1e999"]
+
+
+def random_json(random, depth):
+    if depth and (kind := random.random()) < 0.6:
+        inner = [random_json(random, depth - 1) for _ in range(random.randint(0, 3))]
+        return inner if kind < 0.25 else {random.choice([*KEYS, "1", " ", "$"]): value for value in inner}
+    return random.choice([None, True, 1, 2.5, *TEXTS])
+
+
+def random_xml(random, depth):
+    tag = random.choice(["", "", "p:"]) + random.choice(KEYS)
+    attributes = [f' {random.choice(KEYS)}="{random.choice(TEXTS)}"', ' xmlns="urn:a"', ' xml:lang="de"']
+    inner = "".join(random_xml(random, depth - 1) for _ in range(random.randint(0, 4) if depth else 0))
+    chosen = "".join(attribute for attribute in attributes if random.random() < 0.2)
+    return f'<{tag} xmlns:p="urn:p"{chosen}>{inner or random.choice(TEXTS)}</{tag}>'
+
+
+def test_whatever_is_proposed_accepts_its_own_sample(declare):
+    random, accepted = Random(1), 0
+    for number in range(int(os.environ.get("RULEWRIGHT_SEEDS", "40").split(":")[-1])):
+        records = [{key: random_json(random, 3) for key in random.sample(KEYS, 4)} for _ in range(2)]
+        sample = random_xml(random, 3) if number % 2 else json.dumps({"Thing": records})
+        text, _ = declare(sample)
+        try:
+            accepted += not Ruleset.parse(text).run(*read_pasted(sample)).halted
+        except InputError as error:
+            pytest.fail(f"{error}\n{sample}\n{text}")
+    assert accepted

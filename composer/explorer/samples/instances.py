@@ -22,22 +22,35 @@ def add_json(shape: Shape, value: object) -> None:
     if isinstance(value, list):
         shape.repeats = True
         for item in value:
-            if isinstance(item, list):
-                shape.obstacle = "it is a list of lists"
+            if item is None or isinstance(item, list):
+                shape.obstacle = "it is a list that holds lists or nulls"
+            elif item == "":
+                _note(shape, Scalar.TEXT, "")
             else:
-                add_json(shape, item)
-    elif isinstance(value, dict):
+                _add_item(shape, item)
+    elif value is not None:
+        shape.stands_alone = True
+        _add_item(shape, value)
+    if shape.repeats and shape.stands_alone and not shape.occurrences:
+        shape.obstacle = "it is a list in one place and not in another"
+
+
+def _add_item(shape: Shape, value: object) -> None:
+    if isinstance(value, dict):
         shape.occurrences += 1
+        shape.forms.add("an object")
         for key, inner in value.items():
             child = shape.child(Key(key))
-            child.given += inner is not None
+            child.given += inner not in (None, "")
             add_json(child, inner)
     elif isinstance(value, bool):
-        _note(shape, Scalar.BOOLEAN, str(value).lower())
+        _note(shape, Scalar.BOOLEAN, str(value).lower(), "true or false")
     elif isinstance(value, int | Decimal):
-        _note(shape, _number_type(shape.key.name, isinstance(value, int)), str(value))
-    elif isinstance(value, str) and value:
-        _note(shape, _text_type(value), value)
+        _note(shape, _number_type(shape.key.name, isinstance(value, int)), str(value), "a number")
+    elif value:
+        _note(shape, _text_type(str(value)), str(value))
+    else:
+        shape.blank = True
 
 
 def add_document(samples: Samples, root: Element) -> None:
@@ -69,14 +82,16 @@ def _add_element(shape: Shape, element: Element) -> None:
         shape.child(key).given += 1
         # One <Item> in <Items> is a list that happens to be short.
         shape.child(key).repeats |= count > 1 or shape.key.name != key.name == singular(shape.key.name)
-    if not counts:
+    if counts:
+        shape.forms.add("a group of elements")
+    else:
         text = "".join(element.itertext("*"))
-        shape.optional |= not text.strip() and not any(key.attribute for key in shape.children)
         _add_text(shape, text)
 
 
 def _add_text(shape: Shape, text: str) -> None:
     text = text.strip()
+    shape.blank |= not text
     if text in ("true", "false"):
         _note(shape, Scalar.BOOLEAN, text)
     elif (number := _NUMBER.fullmatch(text)) and last_word(shape.key.name) not in _IDENTIFYING:
@@ -100,6 +115,7 @@ def _text_type(text: str) -> Scalar:
     return guess
 
 
-def _note(shape: Shape, type: Scalar, example: str) -> None:
+def _note(shape: Shape, type: Scalar, example: str, form: str = "a text") -> None:
+    shape.forms.add(form)
     shape.types.add(type)
     shape.example = shape.example or example

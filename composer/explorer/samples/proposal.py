@@ -2,14 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
-from itertools import chain, count
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from composer.explorer.fields import name_fault
 from composer.explorer.paths import readable
-from composer.explorer.samples.shapes import Key, Samples, Shape, singular
+from composer.explorer.samples.naming import first_free, member_names, word_from
+from composer.explorer.samples.shapes import Key, Route, Samples, Shape, singular
 from engine.language.types import FactType, Kind, Member, Scalar
 from engine.language.vocabulary import Vocabulary
 
@@ -50,9 +50,6 @@ def propose(samples: Samples, vocabulary: Vocabulary) -> Proposal:
     return _Proposer(samples, vocabulary).proposal
 
 
-type Route = tuple[Shape, ...]
-
-
 class _Proposer:
     def __init__(self, samples: Samples, vocabulary: Vocabulary) -> None:
         self.samples, self.vocabulary = samples, vocabulary
@@ -76,21 +73,24 @@ class _Proposer:
         self.proposal.types.append(values)
         for shape in whole.children.values():
             name, known = shape.key.name, self.vocabulary.types.get(shape.key.name)
-            if name in self.vocabulary.values.members:
+            if name in self.vocabulary.values.members or self._is_full():
                 continue
             if name_fault(name) or (name in self.names and not (known and known.kind is not Kind.XML)):
                 self._leave_out(
                     name, "a type or value cannot have that name. Give the sample a type name instead"
                 )
-            elif shape.obstacle:
-                self._leave_out(name, shape.obstacle)
+            elif obstacle := _obstacle(Kind.JSON, (shape,)):
+                self._leave_out(name, obstacle)
             elif shape.occurrences or known:
-                self._add_type(ProposedType(name, Kind.JSON, declared=bool(known)), shape)
+                if self._has_room_for_type():
+                    self._add_type(ProposedType(name, Kind.JSON, declared=bool(known)), shape)
             else:
                 self.names.add(name)
-                self._add_member(values, name, (shape,), _may_be_absent(whole, shape))
+                self._add_member(values, name, (shape,), _may_be_absent(whole, shape), shape)
 
     def _type(self, kind: Kind, parent: ProposedType | None, route: Route) -> None:
+        if not self._has_room_for_type():
+            return
         key, inside = route[-1].key, parent.name if parent else ""
         path = ("" if parent else "/") + self._path(kind, route)
         known = next(
@@ -99,15 +99,22 @@ class _Proposer:
         if known:
             name = known.name
         else:
-            name = _word(singular(key.name) if kind is Kind.JSON else key.name, capital=True)
-            name = _free([name, inside + name, f"{name}Fact"], self.names)
+            name = word_from(singular(key.name) if kind is Kind.JSON else key.name, capital=True)
+            name = first_free([name, inside + name, f"{name}Fact"], self.names)
         placed = bool(parent or key.namespace) or name != key.name
         self._add_type(ProposedType(name, kind, inside, path, placed, bool(known)), route[-1])
 
-    def _add_type(self, proposed: ProposedType, shape: Shape) -> None:
+    def _is_full(self) -> bool:
+        if self.member_count >= MAX_MEMBERS:
+            self._note(f"Only the first {MAX_MEMBERS:,} members are proposed.")
+        return self.member_count >= MAX_MEMBERS
+
+    def _has_room_for_type(self) -> bool:
         if len(self.proposal.types) > MAX_TYPES:
             self._note(f"Only the first {MAX_TYPES} types are proposed.")
-            return
+        return len(self.proposal.types) <= MAX_TYPES
+
+    def _add_type(self, proposed: ProposedType, shape: Shape) -> None:
         self.names.add(proposed.name)
         self.proposal.types.append(proposed)
         self.waiting.append((proposed, shape))
@@ -117,24 +124,31 @@ class _Proposer:
         declared = list(known.members.values()) if known else []
         places = {_place(member).casefold() for member in declared}
         capital = any(key.name[:1].isupper() for key in shape.children)
+        namespaced = {key.name.casefold() for key in shape.children if key.namespace}
         taken = {member.name for member in declared}
         for route, optional in self._parts(proposed, shape, (), False):
+            if self._is_full():
+                return
             last = route[-1] if route else shape
-            if route and last.repeats and last.children:
+            if route and last.repeats and (last.children or "an object" in last.forms):
                 self._type(proposed.kind, proposed, route)
             elif places.isdisjoint([self._path(proposed.kind, route).casefold(), _bare(route).casefold()]):
-                taken.add(name := _free(_member_names(route, capital), taken, member=True))
-                self._add_member(proposed, name, route, optional, last)
+                taken.add(name := first_free(member_names(route, capital), taken, member=True))
+                member = self._add_member(proposed, name, route, optional, last)
+                # Without a path it would also find its namesakes in other namespaces.
+                member.placed |= name.casefold() in namespaced
 
     def _parts(
         self, proposed: ProposedType, shape: Shape, route: Route, optional: bool
     ) -> Iterator[tuple[Route, bool]]:
         """The way to each value and each repeating part, and whether it may be absent."""
-        if (shape.types and proposed.kind is Kind.XML) or (route and not shape.children):
+        if (shape.types and proposed.kind is Kind.XML) or (
+            route and not shape.children and "an object" not in shape.forms
+        ):
             yield route, optional
         for child in shape.children.values():
             way, absent = (*route, child), optional or _may_be_absent(shape, child)
-            if obstacle := child.obstacle or _obstacle(proposed.kind, way):
+            if obstacle := _obstacle(proposed.kind, way):
                 self._leave_out(f"{proposed.name}: {self._path(proposed.kind, way)}", obstacle)
             elif child.repeats:
                 yield way, absent
@@ -142,18 +156,17 @@ class _Proposer:
                 yield from self._parts(proposed, child, way, absent)
 
     def _add_member(
-        self, proposed: ProposedType, name: str, route: Route, optional: bool, shape: Shape | None = None
-    ) -> None:
-        shape = shape or route[-1]
+        self, proposed: ProposedType, name: str, route: Route, optional: bool, shape: Shape
+    ) -> ProposedMember:
         self.member_count += 1
-        if self.member_count > MAX_MEMBERS:
-            self._note(f"Only the first {MAX_MEMBERS:,} members are proposed.")
-            return
         is_list = bool(route) and shape.repeats
         type = f"list of {_widest(shape.types)}" if is_list else _widest(shape.types).value
         path = self._path(proposed.kind, route)
         example = shape.example[:60].replace("\0", "")
-        proposed.members.append(ProposedMember(name, type, path, path != name, optional or is_list, example))
+        proposed.members.append(
+            ProposedMember(name, type, path, path != name, optional or is_list or shape.blank, example)
+        )
+        return proposed.members[-1]
 
     def _path(self, kind: Kind, route: Route) -> str:
         if kind is Kind.JSON:
@@ -167,9 +180,9 @@ class _Proposer:
         if namespace == "http://www.w3.org/XML/1998/namespace":
             return "xml"
         if namespace not in self.prefixes:
-            last_word = ["ns", *re.findall(r"[A-Za-z]{2,}", namespace)][-1].lower()[:8]
-            wishes = [_word(self.samples.prefixes.get(namespace, last_word)), "ns"]
-            self.prefixes[namespace] = prefix = _free(wishes, {"xml", "xmlns", *self.prefixes.values()})
+            last_word = ["ns", *re.findall(r"[A-Za-z]+", namespace)][-1].lower()[:8]
+            wishes = [word_from(self.samples.prefixes.get(namespace, last_word)), "ns"]
+            self.prefixes[namespace] = prefix = first_free(wishes, {"xml", "xmlns", *self.prefixes.values()})
             self.proposal.namespaces[prefix] = namespace
         return self.prefixes[namespace]
 
@@ -188,16 +201,15 @@ def _may_be_absent(parent: Shape, child: Shape) -> bool:
 
 
 def _obstacle(kind: Kind, route: Route) -> str:
-    names = [shape.key.name for shape in route]
-    if kind is Kind.XML:
-        return ""
-    if not names[-1] or not names[-1].isprintable() or (len(names) > 1 and "." in "".join(names)):
-        return "a path cannot name that key"
-    return (
-        "it is an object in one place and a value in another"
-        if route[-1].types and route[-1].children
-        else ""
-    )
+    """Why nothing can be proposed for the route's end, if so."""
+    shape, names = route[-1], [each.key.name for each in route]
+    if shape.obstacle:
+        return shape.obstacle
+    is_object = kind is Kind.JSON and shape.occurrences
+    if len(forms := sorted(shape.forms | ({"a text"} if is_object and shape.blank else set()))) > 1:
+        return f"it is {forms[0]} in one place and {forms[1]} in another"
+    unnameable = not names[-1] or not names[-1].isprintable() or (len(names) > 1 and "." in "".join(names))
+    return "a path cannot name that key" if kind is Kind.JSON and unnameable else ""
 
 
 def _place(member: Member) -> str:
@@ -223,26 +235,3 @@ def _widest(types: set[Scalar]) -> Scalar:
         return next(iter(types))
     widenings = {Scalar.DECIMAL: Scalar.INTEGER, Scalar.DATETIME: Scalar.DATE}
     return next((wide for wide, narrow in widenings.items() if types == {wide, narrow}), Scalar.TEXT)
-
-
-def _word(*parts: str, capital: bool = False) -> str:
-    """`ship`, `post-code` as `shipPostCode`."""
-    first, *others = re.findall(r"\w+", " ".join(parts)) or ["Value"]
-    others = [word[0].upper() + word[1:] for word in others]
-    word = (first[0].upper() + first[1:] if capital else first) + "".join(others)
-    return "".join(letter for letter in word if f"_{letter}".isidentifier())[:150] or "Value"
-
-
-def _member_names(route: Route, capital: bool) -> list[str]:
-    """A name joined from several keys follows the style of its neighbours."""
-    names = [shape.key.name for shape in route]
-    if len(names) > 1 and route[-1].repeats and singular(names[-2]) == names[-1]:
-        names.pop()
-    capital &= len(names) > 1
-    return [_word(*names[-2:], capital=capital), _word(*names, capital=capital)]
-
-
-def _free(wishes: list[str], taken: Collection[str], *, member: bool = False) -> str:
-    last = wishes[-1] if wishes[-1].isidentifier() else f"_{wishes[-1]}"
-    names = chain(wishes, [last], (f"{last}{number}" for number in count(2)))
-    return next(name for name in names if name not in taken and not name_fault(name, member=member))

@@ -24,7 +24,12 @@ class Shape:
 
     key: Key
     repeats: bool = False
+    stands_alone: bool = False
     optional: bool = False
+    # Whether it was ever an empty text.
+    blank: bool = False
+    # What it was, in words. No member can take more than one of these.
+    forms: set[str] = field(default_factory=set)
     # The types of its own values; empty where it had none.
     types: set[Scalar] = field(default_factory=set)
     example: str = ""
@@ -39,6 +44,10 @@ class Shape:
         if key not in self.children:
             self.children[key] = Shape(key)
         return self.children[key]
+
+
+# The shapes on the way from a fact to something inside it.
+type Route = tuple[Shape, ...]
 
 
 @dataclass
