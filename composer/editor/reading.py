@@ -23,15 +23,10 @@ def read_rule(rule: m.Rule) -> t.Rule:
         newest_first=rule.newest_first,
         bindings=list(map(read_range, rule.bindings)),
         condition=read_group(None if always else condition),
-        steps=[step for action in rule.actions if not _is_blank(action) for step in _steps(action)],
+        steps=[step for action in rule.actions for step in _steps(action)],
         beside=rule.beside,
         below=rule.below,
     )
-
-
-def _is_blank(action: m.Action) -> bool:
-    """What stands in the text for a rule with no actions."""
-    return isinstance(action, m.Call) and print_expression(action) == f"{GAP}()" and not _is_commented(action)
 
 
 def _is_commented(node: m.Node) -> bool:

@@ -12,7 +12,7 @@ from engine.facts.convert import Unfit
 from engine.language import model as m
 from engine.language.names import Names
 from engine.language.types import ListOf, Type
-from engine.language.words import GAP, MAX_SETTING_DIGITS
+from engine.language.words import MAX_SETTING_DIGITS
 
 UNTITLED = "Untitled rule"
 _PRIORITY = re.compile(rf"-?[0-9]{{1,{MAX_SETTING_DIGITS}}}")
@@ -28,7 +28,7 @@ class RuleWriter(ConditionWriter):
         rule = m.Rule(
             part.name if part.name.strip() else UNTITLED,
             self.group(part.condition, choices) or m.Boolean(True),
-            tuple(self._step(step, choices) for step in part.steps) or (m.Call(GAP, ()),),
+            tuple(self._step(step, choices) for step in part.steps),
             int(priority),
             part.newest_first,
             part.group if part.group.strip() else None,
@@ -105,7 +105,8 @@ class RuleWriter(ConditionWriter):
         return m.Create(m.Name(name_or_gap(part.target)), tuple(arguments), parent)
 
     def _copied(self, part: t.Term, choices: c.Choices) -> m.Expression:
-        part.source = "" if part.source == t.Source.LITERAL else part.source
+        if part.source == t.Source.LITERAL and not part.literal:
+            part.source = ""
         node, _ = self.term(part, None, choices)
         self.looks[id(part)]["sources"] = c.as_html({"": c.plain(choices.facts)}, part.source, c.SOURCES)
         return node

@@ -42,6 +42,15 @@ function listFindings(list, view, diagnostics) {
   list.replaceChildren(...items);
 }
 
+// Left to Chromium, typing over coloured text makes inline styles, which the page's CSP forbids.
+function typeOverSelection({ inputType, data }, view) {
+  const { from, to, empty } = view.state.selection.main;
+  if (inputType !== "insertText" || empty || view.state.readOnly) return false;
+  const typing = () => view.state.update(view.state.replaceSelection(data ?? ""), { userEvent: "input.type", scrollIntoView: true });
+  if (!view.state.facet(cm.EditorView.inputHandler).some((handle) => handle(view, from, to, data ?? "", typing))) view.dispatch(typing());
+  return true;
+}
+
 function attach(textarea) {
   const list = document.getElementById(textarea.dataset.findings);
   const offered = (cure) => !textarea.readOnly && (!cure.declares || "declare" in textarea.form.dataset);
@@ -79,6 +88,7 @@ function attach(textarea) {
       cm.EditorView.cspNonce.of(document.querySelector("meta[name=csp-nonce]").content),
       cm.EditorView.contentAttributes.of({ "aria-label": label.textContent, tabindex: "0" }),
       cm.EditorView.editorAttributes.of({ class: textarea.className }),
+      cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       cm.EditorView.lineWrapping,
       cm.EditorView.updateListener.of(copyToField),
       cm.EditorState.readOnly.of(textarea.readOnly),
