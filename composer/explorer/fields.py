@@ -13,7 +13,7 @@ from engine.language.words import RESERVED
 
 CODE = {"autocomplete": "off", "spellcheck": "false", "autocapitalize": "none"}
 TYPE_CHOICES = [(name, name) for name in TYPES]
-_TYPE_FIELDS = {"type", "value", "parameters", "result", "kind", "parent", "bases"}
+_TYPE_FIELDS = {"type", "value", "parameters", "result", "kind", "parent", "bases", "choices", "is_range"}
 
 
 def name_fault(name: str, *, member: bool = False) -> str | None:

@@ -13,7 +13,7 @@ from composer.explorer.paths import path_to
 from engine.facts.convert import Unfit
 from engine.language import model as m
 from engine.language.printer import print_expression
-from engine.language.types import Kind
+from engine.language.types import Kind, ListOf
 
 SPARE_PARAMETERS = 3
 PATH_HELP = {
@@ -26,13 +26,22 @@ PATH_HELP = {
 class EntryForm(EditingForm):
     # The fields that stand side by side in the first row, and those folded under "More options".
     first_row: tuple[str, ...] = ("name",)
-    folded: tuple[str, ...] = ("description",)
+    folded: tuple[str, ...] = ("phrase", "description")
 
     name = NameField()
+    phrase = forms.CharField(
+        required=False,
+        max_length=500,
+        help_text="How it reads in a rule's sentence, as in: the applicant's income.",
+    )
     description = forms.CharField(required=False, max_length=5000, widget=forms.Textarea({"rows": 2}))
 
     def prepare(self, node: Any) -> None:
         self.initial |= {"name": node.name, "description": self.entry.description}
+        if isinstance(node, m.Namespace):
+            del self.fields["phrase"]
+        else:
+            self.initial["phrase"] = node.phrase
         if not self.entry.is_new:
             self.fields["name"].help_text = "Renaming rewrites every use."
 
@@ -45,6 +54,8 @@ class EntryForm(EditingForm):
         if "description" in self.changed_data:
             lines = data["description"].splitlines()
             node = replace(node, above=tuple(f"# {line}".rstrip() for line in lines))
+        if "phrase" in data:
+            node = replace(node, phrase=data["phrase"])
         return replace(node, name=data["name"], **self.settings(node))
 
     def groups(self) -> dict[str, list[BoundField]]:
@@ -98,10 +109,13 @@ class PlacedForm(EntryForm):
 
 class ValueForm(EntryForm):
     first_row = ("name", "type", "default")
-    folded: tuple[str, ...] = ("optional", "sensitive", "description")
+    folded: tuple[str, ...] = ("choices", "optional", "sensitive", *EntryForm.folded)
 
     type = forms.ChoiceField(choices=TYPE_CHOICES)
     default = code_field()
+    choices = forms.ChoiceField(
+        label="Allowed values", required=False, help_text="A constant that lists them, or gives their range."
+    )
     optional = forms.BooleanField(
         required=False, help_text="Without this, an input that lacks it is refused if a rule reads it."
     )
@@ -116,16 +130,22 @@ class ValueForm(EntryForm):
             "default": typed_form(node.default),
             "optional": node.optional,
             "sensitive": node.sensitive,
+            "choices": node.choices.name if node.choices else "",
         }
+        constants = self.draft.vocabulary.constants
+        lists = [name for name, constant in constants.items() if isinstance(constant.type, ListOf)]
+        offered = dict.fromkeys(filter(None, [*lists, self.initial["choices"]]))
+        self.choose("choices", [("", "Any"), *((name, name) for name in offered)])
 
     def clean_default(self) -> m.Expression | None:
         return self.literal("default", getattr(self.entry.node, "default", None))
 
     def settings(self, node: Any) -> dict[str, Any]:
         data = self.cleaned_data
-        return {"type": m.Name(data["type"])} | {
-            name: data[name] for name in ("default", "optional", "sensitive")
-        }
+        return {
+            "type": m.Name(data["type"]),
+            "choices": m.Name(data["choices"]) if data["choices"] else None,
+        } | {name: data[name] for name in ("default", "optional", "sensitive")}
 
 
 class MemberForm(ValueForm, PlacedForm):
@@ -150,7 +170,7 @@ class MemberForm(ValueForm, PlacedForm):
 
 class FactForm(PlacedForm):
     first_row = ("name", "kind", "parent")
-    folded = ("path", "bases", "description")
+    folded = ("path", "bases", *EntryForm.folded)
 
     kind = forms.ChoiceField(
         label="Arrives as",
@@ -216,9 +236,13 @@ class ConstantForm(EntryForm):
         widget=forms.Textarea({"rows": 2, **CODE}),
         help_text="As in 725, 15% or 2026-01-31. Give a list one item to a line, or with commas.",
     )
+    is_range = forms.BooleanField(
+        label="It is a range", required=False, help_text="Choose a list, and give its two ends, as in 18, 99."
+    )
 
     def prepare(self, node: m.Const) -> None:
         super().prepare(node)
+        self.initial["is_range"] = node.is_range
         known = self.draft.vocabulary.constants.get(node.name)
         self.initial["type"] = str(known.type) if known else "decimal"
         self.initial["value"] = "" if self.entry.is_new else typed_form(node.value)
@@ -226,13 +250,22 @@ class ConstantForm(EntryForm):
     def clean_value(self) -> m.Expression | None:
         return self.literal("value", getattr(self.entry.node, "value", None))
 
+    def clean(self) -> None:
+        value = self.cleaned_data.get("value")
+        if (
+            value
+            and self.cleaned_data["is_range"]
+            and not (isinstance(value, m.List) and len(value.items) == 2)
+        ):
+            self.add_error("is_range", "A range is a list of its two ends.")
+
     def settings(self, node: m.Const) -> dict[str, Any]:
         value = self.cleaned_data["value"]
         if isinstance(value, m.List) and isinstance(node.value, m.List):
             # An item that stays keeps its comments.
             written = {print_expression(item): item for item in node.value.items}
             value = m.List(tuple(written.get(print_expression(item), item) for item in value.items))
-        return {"value": value}
+        return {"value": value, "is_range": self.cleaned_data["is_range"]}
 
 
 class TypeListWidget(forms.MultiWidget):

@@ -54,6 +54,8 @@ def line(entry: Entry) -> dict[str, Any]:
     if isinstance(node, m.Function | m.Method):
         takes = ", ".join(parameter.name for parameter in node.parameters)
         shown["type"] = f"({takes})" + (f": {node.result.name}" if node.result else "")
+    elif isinstance(node, m.Const) and node.is_range and isinstance(node.value, m.List):
+        shown["value"] = f"from {' to '.join(map(print_expression, node.value.items))}"
     elif isinstance(node, m.Const):
         shown["value"] = print_expression(node.value)
     elif isinstance(node, m.Namespace):

@@ -191,6 +191,17 @@ def test_a_class_has_methods_and_its_members_have_side_effects_until_unticked(ma
     assert drafts.text_of(ruleset) == "FACT Account CLASS\n  balance: decimal CACHED\n  charge(decimal)\n"
 
 
+def test_a_member_takes_a_phrase_and_a_range(shop, submit):
+    fields = {"name": "Adult", "type": "list of integer", "is_range": True}
+    assert "two ends" in submit(shop, "constants", "adding", value="18", **fields)[0]
+    assert submit(shop, "constants", "adding", value="18, 99", **fields) == []
+    assert (
+        submit(shop, "Order", "adding", name="Age", type="integer", choices="Adult", phrase="the age") == []
+    )
+    assert "CONST Adult = BETWEEN 18 AND 99" in drafts.text_of(shop)
+    assert 'Age: integer IN Adult PHRASE "the age"' in drafts.text_of(shop)
+
+
 def test_run_options_are_added_changed_and_taken_out(shop, signed_in):
     def options_after(**fields):
         signed_in.post(url_of(shop, "options"), fields)

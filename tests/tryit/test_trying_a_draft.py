@@ -121,6 +121,12 @@ def test_facts_are_added_and_removed_without_losing_the_others(loan, send):
     assert 'value="225000"' in answer.text
 
 
+def test_a_member_with_a_value_set_is_chosen_from_it(make_ruleset, send):
+    answer = send(make_ruleset('CONST Sizes = ["S", "M"]\nVALUE Size: text IN Sizes'), {"value:Size": "M"})
+    assert answer.context["sheet"].values.cells[0].options == ["S", "M"]
+    assert '<option value="M" selected>' in answer.text
+
+
 def test_the_form_stays_finite(make_ruleset, send):
     ruleset = make_ruleset("FACT Folder\nFACT Sub EXTENDS Folder IN Folder")
     assert len(cards(send(ruleset, {"fact.Folder": " ".join(map(str, range(5000)))}))) <= MAX_CARDS

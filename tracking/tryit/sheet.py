@@ -13,6 +13,10 @@ MAX_CARDS = 200
 MOST_CARDS_AT_FIRST = 12
 
 
+def _typed(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(plain(value))
+
+
 @dataclass
 class Cell:
     key: str
@@ -26,11 +30,22 @@ class Cell:
         return str(self.member.type)
 
     @property
+    def options(self) -> list[str]:
+        """What to choose from, with whatever is there already; nothing where the value is typed."""
+        choices, type = self.member.choices, self.member.type
+        if choices and not choices.is_range and not isinstance(type, ListOf):
+            offered = list(map(_typed, choices.values))
+        else:
+            offered = ["true", "false"] * (type is Scalar.BOOLEAN)
+        return offered + [self.text] * bool(offered and self.text and self.text not in offered)
+
+    @property
     def hint(self) -> str:
         """The default, or else how to write a value."""
         if (default := plain(self.member.default)) is not None:
-            items = default if isinstance(default, list) else [default]
-            return ", ".join(str(item).lower() if isinstance(item, bool) else str(item) for item in items)
+            return ", ".join(map(_typed, default if isinstance(default, list) else [default]))
+        if (choices := self.member.choices) and choices.is_range:
+            return " to ".join(map(_typed, choices.values))
         if isinstance(self.member.type, ListOf):
             return "one, another, …"
         return "2026-01-31 09:30" if self.member.type is Scalar.DATETIME else ""
