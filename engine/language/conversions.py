@@ -49,10 +49,23 @@ def list_of(items: Sequence[p.Expression], item_type: Scalar) -> p.Constant | p.
     return p.Items(tuple(items), ListOf(item_type))
 
 
+def _without_nulls(items: tuple[object, ...]) -> tuple[object, ...]:
+    return tuple([item for item in items if item is not None])
+
+
+def known_items(items: Sequence[p.Expression], item_type: Scalar) -> p.Expression:
+    """A list as an author writes it, which leaves out the items that turn out to be null."""
+    listed = list_of(items, item_type)
+    return listed if isinstance(listed, p.Constant) else p.Builtin(_without_nulls, (listed,), listed.type, "")
+
+
 def _items(node: p.Expression) -> Sequence[p.Expression] | None:
     if isinstance(node, p.Constant) and isinstance(node.type, ListOf) and isinstance(node.value, tuple):
         return [p.Constant(value, node.type.item) for value in node.value]
-    return node.items if isinstance(node, p.Items) else None
+    match node:
+        case p.Builtin(function, (p.Items(items),)) if function is _without_nulls:
+            return items
+    return None
 
 
 def _moment(text: object) -> date:
@@ -78,7 +91,7 @@ def convert(node: p.Expression, wanted: Type) -> p.Expression | None:
         if (items := _items(node)) is None:
             return None
         converted = [each for item in items if (each := convert(item, wanted.item))]
-        return list_of(converted, wanted.item) if len(converted) == len(items) else None
+        return known_items(converted, wanted.item) if len(converted) == len(items) else None
     if isinstance(node, p.Constant) and actual is Scalar.TEXT and wanted in MOMENTS:
         moment = _moment(node.value)
         return convert(p.Constant(moment, _type_of(moment)), wanted)

@@ -8,7 +8,7 @@ from engine.language import model as m
 from engine.language import program as p
 from engine.language.calls import check_call
 from engine.language.comparisons import check_comparison
-from engine.language.conversions import MOMENTS, NULL, NUMBERS, ORDERED, applied, list_of
+from engine.language.conversions import MOMENTS, NULL, NUMBERS, ORDERED, applied, known_items
 from engine.language.operands import OperandChecker
 from engine.language.printer import print_expression
 from engine.language.problems import already_reported, refuse, unfilled
@@ -106,7 +106,7 @@ class ExpressionChecker(OperandChecker):
                 raise self.misfit(item, value, "single values", "A list")
         values, common = self.alike(node, node.items, values)
         assert isinstance(common, Scalar)
-        return list_of(values, common)
+        return known_items(values, common)
 
     def _negative(self, node: m.Negative) -> p.Expression:
         value = self._as_number(node.operand, self.expression(node.operand), "-")

@@ -57,7 +57,8 @@ def test_odd_and_faulty_rules_come_back_as_they_were(body):
 
 def test_what_pickers_can_say_is_shown_in_pickers():
     rule = parse_declaration(
-        'RULE "r" IF Order.Total / Out < SUM(Line.Qty FOR Line) AND Order.Status IN ["a", "b"] THEN Out = Abs(1)'
+        'RULE "r" IF Order.Total / Out < SUM(Line.Qty FOR Line) '
+        'AND Order.Status IN ["a", "b"] THEN Out = Abs(1)'
     )
     tree, _ = through_the_builder(rule)
     terms = [part for part in t.parts_of(tree) if isinstance(part, t.Term) and part.formula]
@@ -71,8 +72,8 @@ def test_what_pickers_can_say_is_shown_in_pickers():
     ]
 
 
-def written(*tests, steps=(t.Step("Halt"),), **fields):
-    rule = t.Rule(name="r", condition=t.Group(tests=list(tests)), steps=list(steps))
+def written(*tests, **fields):
+    rule = t.Rule(name="r", condition=t.Group(tests=list(tests)), steps=[t.Step("Halt")])
     return print_declaration(RuleWriter().rule(replace(rule, **fields), NAMES))
 
 

@@ -124,6 +124,8 @@ def result_of(expression, type):
         ('Day(Coalesce(D, AddMonths("2030-01-31", N)))', "integer", 28),
         ('HoursBetween("2030-01-01", "2030-01-02T01:00+01:00")', "integer", 24),
         ("D", "datetime", None),
+        ("Sum([N, If(N = 1, null, 5)])", "integer", 1),
+        ('Length([D, "2030-01-02"])', "integer", 1),
         ('"abc" NOT CONTAINS Text(N) AND N NOT BETWEEN 2 AND 3', "boolean", True),
         pytest.param(" + ".join(["N"] * 5000), "integer", 5000, id="long sum"),
         pytest.param(" AND ".join(["N > 0"] * 2000), "boolean", True, id="long AND"),
@@ -137,6 +139,10 @@ def result_of(expression, type):
 )
 def test_an_expression_gives_its_value(expression, type, expected):
     assert result_of(expression, type) == expected
+
+
+def test_a_list_of_dates_that_is_not_constant_serves_as_datetimes():
+    assert result_of('Now() IN [D, Today(), "2000-01-01"] AND N = 2', "boolean") is False
 
 
 def test_a_declared_function_hides_the_built_in_of_its_name():
