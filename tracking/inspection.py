@@ -9,11 +9,12 @@ from typing import Any
 from django.contrib.auth.models import User
 from msgspec.structs import replace
 
-from composer.models import Source
+from composer.models import Rule, Source
 from composer.services import compiled
 from engine.analysis.history import History
 from engine.errors import InputError
 from engine.facts.files import Input, read_facts
+from engine.language.program import Table
 from engine.language.splitting import Piece, split
 from engine.tracing.answers import stand_ins
 from engine.tracing.events import Level, Trace
@@ -78,9 +79,24 @@ class Inspection:
         return history
 
     def rule_text(self, name: str) -> str:
-        line = next(rule.line for rule in self.program.rules if rule.name == name)
+        """Of a table's row, the table's heading and that row."""
+        rule = next(rule for rule in self.program.rules if rule.name == name)
         pieces = _pieces(self.run.source, self.run.source.digest)
-        return pieces[bisect_right(pieces, line, key=lambda piece: piece.line) - 1].text
+        piece = pieces[bisect_right(pieces, rule.line, key=lambda piece: piece.line) - 1]
+        if table := self._table_of(name):
+            lines = piece.text.split("\n")
+            return "\n".join([*lines[: table.rules[0].line - piece.line], lines[rule.line - piece.line]])
+        return piece.text
+
+    def draft_rule(self, name: str) -> Rule | None:
+        """Where the rule can be edited, if the draft still has it."""
+        table = self._table_of(name)
+        return self.run.ruleset.rules.filter(name=table.name if table else name).first()
+
+    def _table_of(self, name: str) -> Table | None:
+        return next(
+            (table for table in self.program.tables if any(row.name == name for row in table.rules)), None
+        )
 
     def _as_recorded(self, level: Level) -> bool:
         if self.replay_error:
@@ -120,3 +136,9 @@ def _history(run: Run, started_at: datetime, replayed_at: Level | None) -> Histo
 @lru_cache(maxsize=2)
 def _pieces(source: Source, digest: str) -> list[Piece]:
     return split(source.text)
+
+
+def forget_runs() -> None:
+    """Empties what this process keeps of the runs last looked at."""
+    for kept in (_recorded, _replayed, _history):
+        kept.cache_clear()

@@ -9,6 +9,7 @@ from django.db import DatabaseError, connections
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from tracking.inspection import forget_runs
 from tracking.models import Policy, Run
 
 # Small enough that a run waiting to be stored hardly notices one.
@@ -52,5 +53,7 @@ def _keep_pruning() -> None:
             prune()
         except DatabaseError:
             logging.getLogger(__name__).exception("Old runs could not be deleted; trying again later.")
+        # A deleted run should not live on in memory, nor a long one take up room for ever.
+        forget_runs()
         connections.close_all()
         time.sleep(SECONDS_BETWEEN_ROUNDS)

@@ -6,7 +6,6 @@ from tracking.views import (
     export,
     network,
     overview,
-    panel,
     policy,
     runs,
     stepper,
@@ -27,7 +26,6 @@ one_run = [
 ]
 
 one_ruleset: list[URLPattern | URLResolver] = [
-    path("run/", panel.panel, name="run-panel"),
     path("try/", include("tracking.tryit.urls")),
     path("runs/", runs.ruleset_runs, name="ruleset-runs"),
     path("recording/", policy.policy, name="recording"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from engine.analysis.history import History
+from engine.analysis.history import History, Life
 from engine.analysis.scene import Scene, bindings_of
 from engine.language.program import (
     Append,
@@ -21,7 +21,6 @@ from engine.language.program import (
     walk,
 )
 from engine.language.types import FactType, Kind, Member
-from engine.tracing.events import VALUES
 from engine.tracing.mask import expressions_of
 from engine.translator.probe import Probe
 
@@ -51,16 +50,16 @@ class Measurer:
         program = history.program
         if program not in self._patterns:
             self._patterns[program] = _own_tests(program)
+        last = Scene(history, probe, len(history.events), ())
         for name, kind in program.types.items():
             lives = history.of_type(kind)
             self._facts[name] += len(lives)
             for life in _sample(lives, FACTS_SAMPLED):
-                scene = Scene(history, probe, history.end_of(life.born), ())
-                values, fact = scene.snapshot(history.lives[VALUES]), scene.snapshot(life)
+                # A test on what rules assign can pass only later.
+                scenes = Scene(history, probe, history.end_of(life.born), ()), last
                 for variable, tests in self._patterns[program].get(kind, ()):
-                    bound = {VALUES: values, variable.number: fact}
                     self._tried[name] += 1
-                    self._passed[name] += all(scene.value(test, bound) is True for test in tests)
+                    self._passed[name] += any(_passes(scene, life, variable, tests) for scene in scenes)
 
     def measures(self) -> dict[str, Measure]:
         return {
@@ -71,6 +70,11 @@ class Measurer:
             for name, count in self._facts.items()
             if count
         }
+
+
+def _passes(scene: Scene, life: Life, variable: Variable, tests: list[Expression]) -> bool:
+    bound = scene.bind(()) | {variable.number: scene.snapshot(life)}
+    return all(scene.value(test, bound) is True for test in tests)
 
 
 def _sample[T](items: list[T], size: int) -> list[T]:

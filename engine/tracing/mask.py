@@ -50,6 +50,8 @@ class Mask:
         # Those of the places that do not merely overlap another.
         self._secrets: set[Place] = set()
         self._arguments: set[tuple[str, int]] = set()
+        # The functions whose result is sensitive always, and those where it is in some call.
+        self._secret_functions: set[str] = set()
         self._functions: set[str] = set()
         self._tests: dict[tuple[str, str], Expression] = {}
         self._rules: set[str] = set()
@@ -92,7 +94,9 @@ class Mask:
             case Range():
                 return node.value is not None and self.reveals(node.value)
             case HostCall():
-                return any(map(self._hands_over, operands(node)))
+                return node.signature.name in self._secret_functions or any(
+                    map(self._hands_over, operands(node))
+                )
             case _:
                 return any(map(self.reveals, operands(node)))
 
@@ -155,6 +159,8 @@ class Mask:
 
     def _spread(self, program: Program) -> None:
         flows = [flow for rule in program.rules for flow in _flows(rule)]
+        for source in [source for fact_type, member, source in flows if self._holds(fact_type, member)]:
+            self._add_origin(source)
         known = 0
         while known < len(self._places):
             known = len(self._places)
@@ -164,6 +170,14 @@ class Mask:
             self._add_aliases()
         for rule in program.rules:
             self._note_uses(rule)
+
+    def _add_origin(self, source: Expression) -> None:
+        """Where a marked member gets its value: a plain copy's original, or a function, which has no mark."""
+        if isinstance(source, Read):
+            self._add(source.variable.type, source.member.name)
+        self._secret_functions.update(
+            node.signature.name for node in walk(source) if isinstance(node, HostCall)
+        )
 
     def _add_aliases(self) -> None:
         """Two members can be bound to the same key or element."""
@@ -183,7 +197,8 @@ class Mask:
             self._arguments.update(
                 (name, at) for at, value in enumerate(call.arguments) if self.reveals(value)
             )
-            if any(map(self._hands_over, (*call.arguments, *([call.target] if call.target else ())))):
+            handed = (*call.arguments, *([call.target] if call.target else ()))
+            if name in self._secret_functions or any(map(self._hands_over, handed)):
                 self._functions.add(name)
                 self._rules.add(rule.name)
         for node in filter(self.reveals, nodes):

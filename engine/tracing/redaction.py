@@ -57,7 +57,11 @@ class Redactor:
             return recording.error
         if self._everything:
             return HIDDEN_ERROR
-        return f'Rule "{rule}": {HIDDEN_ERROR}' if rule and self._mask.covers_rule(rule) else recording.error
+        # A value that does not fit is quoted after its member's name, whichever rule had it read.
+        quotes = any(f"{name}: " in recording.error for name in self._mask.names)
+        if rule and (quotes or self._mask.covers_rule(rule)):
+            return f'Rule "{rule}": {HIDDEN_ERROR}'
+        return recording.error
 
     def _facts(self, facts: dict[str, Any]) -> dict[str, Any]:
         return {

@@ -12,7 +12,7 @@ from engine.tracing.recording import Recording, result_json
 
 REPLAY_LIMIT = 1_000_000
 # Watching the agenda can take far more work than the run itself did.
-REPLAY_SECONDS = 10
+_LIMITS = Limits(seconds=10, megabytes=1024)
 
 
 class ReplayError(RulewrightError):
@@ -66,9 +66,7 @@ def replay(ruleset: Ruleset, recording: Recording, level: Level, limit: int = RE
     stood_in = ruleset.with_host(functions=stand_ins(program, recording.answers), classes=())
     try:
         inputs = [read_facts(text, "The recorded input") for text in recording.inputs]
-        result = stood_in.run(
-            *inputs, interceptor=replayer, now=recording.clock, limits=Limits(seconds=REPLAY_SECONDS)
-        )
+        result = stood_in.run(*inputs, interceptor=replayer, now=recording.clock, limits=_LIMITS)
     except LimitError:
         result, replayer.overflowed = None, True
     except _Stop, InputError, RunError:

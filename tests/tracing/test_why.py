@@ -106,6 +106,12 @@ def test_instances_and_selectivity_are_measured_over_runs():
     assert measurer.measures() == {"A": Measure(4, 0.25)}
 
 
+def test_selectivity_counts_a_fact_that_passes_only_after_rules_changed_it():
+    measurer, run = Measurer(), orders()
+    measurer.add(run.history, run.probe)
+    assert measurer.measures()["Order"] == Measure(2, 5 / 6)
+
+
 def test_a_member_is_cacheable_only_where_no_rule_can_change_it_unseen():
     def names(action):
         text = f'FACT P CLASS\n  age: integer\n  name: text\n  grow()\nRULE "R" IF P.age > 1 THEN {action}'

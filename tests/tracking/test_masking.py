@@ -28,6 +28,14 @@ CASES = {
         GIVEN,
     ),
     "returned by a function": (PERSON + 'RULE "R" IF Echo(Person) > 1 THEN Out = Echo(Person)', GIVEN),
+    "fetched by a function": (
+        'VALUE Pin: integer SENSITIVE\nFUNCTION Fetch(): integer\nRULE "R" IF Fetch() > 1 THEN Pin = Fetch()',
+        "{}",
+    ),
+    "the original of a marked copy": (
+        PERSON + 'VALUE Typed: integer\nRULE "R" IF true THEN Assert new Person(Pin = Typed)',
+        f'{{"Typed": {SECRET}}}',
+    ),
     "quoted by an error": (
         PERSON + 'FUNCTION Fail(integer): integer\nRULE "R" IF true THEN Out = Fail(Person.Pin)',
         GIVEN,
@@ -88,7 +96,11 @@ def showing_the_secret(client, user, run, secret=SECRET):
 def test_no_page_or_export_shows_a_sensitive_value_without_the_permission(
     client, run_text, ada, ben, text, facts
 ):
-    run = run_text(text, *read_pasted(facts), functions={"Echo": lambda person: person["Pin"], "Fail": fail})
+    run = run_text(
+        text,
+        *read_pasted(facts),
+        functions={"Echo": lambda person: person["Pin"], "Fail": fail, "Fetch": lambda: SECRET},
+    )
     assert showing_the_secret(client, ben, run) == []
     client.force_login(ada)
     assert SECRET in client.get(run.get_absolute_url()).text

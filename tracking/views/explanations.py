@@ -61,5 +61,9 @@ def why_not(request: Request, inspection: Inspection) -> HttpResponse:
         raise Http404
     if name is not None and history.level > Level.OUTCOME:
         answer = reasons_against.why_not(history, inspection.probe, name, inspection.run.failed)
-        context |= {"answer": answer, "text": inspection.rule_text(name)}
+        context |= {
+            "answer": answer,
+            "text": inspection.rule_text(name),
+            "editable": inspection.draft_rule(name),
+        }
     return run_page(request, inspection, "why_not", context)
