@@ -10,7 +10,25 @@ from functools import partial
 from importlib.metadata import version
 
 from bench.contest import CLIPS, US, ZEN, Contest, WrongAnswer
-from bench.workloads import chain, closure, decide, join, manners, update
+from bench.targets.growth import growth
+from bench.targets.kinds import kinds
+from bench.targets.overheads import overheads
+from bench.workloads import (
+    allocate,
+    chain,
+    closure,
+    decide,
+    duplicates,
+    exposure,
+    invoice,
+    join,
+    manners,
+    offers,
+    settle,
+    supply,
+    update,
+    zones,
+)
 
 WORKLOADS: dict[str, Callable[[], Contest]] = {
     "decide: one order, 10 rules": partial(decide.contest, 5, 2, 1),
@@ -21,10 +39,20 @@ WORKLOADS: dict[str, Callable[[], Contest]] = {
     "closure: 19,900 derived facts": partial(closure.contest, 200),
     "manners: 128 guests": partial(manners.contest, 128),
     "update: one fact 50,000 times": partial(update.contest, 50_000),
+    "offers: 200 overlapping rules": partial(offers.contest, 200),
+    "invoice: decimals, dates, text": invoice.contest,
+    "supply: a join in a bad order": partial(supply.contest, 20_000),
+    "duplicates: a self-join": partial(duplicates.contest, 20_000),
+    "zones: an inequality join": partial(zones.contest, 10_000),
+    "exposure: a sum under Updates": partial(exposure.contest, 20_000),
+    "settle: many Retracts": partial(settle.contest, 20_000),
+    "allocate: a shared budget": partial(allocate.contest, 10_000),
 }
-KINDS = list(dict.fromkeys(title.partition(":")[0] for title in WORKLOADS))
+TARGETS = {each.__name__: each for each in (growth, kinds, overheads)}
+KINDS = [*dict.fromkeys(title.partition(":")[0] for title in WORKLOADS), *TARGETS]
 ENGINES = (US, CLIPS, ZEN)
 ROW = "| {:<30} | {:>10} | {:>10} | {:>10} | {:>8} |"
+TARGET_ROW = "| {:<46} | {:<30} | {:<9} |"
 
 
 def duration(seconds: float | None) -> str:
@@ -53,7 +81,12 @@ def main() -> None:
             lead = min(time for name, time in times.items() if name != US) / times[US]
             figures = [duration(times.get(name)) for name in ENGINES]
             print(ROW.format(title, *figures, f"{lead:.2f}x"), flush=True)
-    print("\nEvery engine gave the right answers.")
+    print("\nEvery engine gave the right answers.\n")
+    print(TARGET_ROW.format("measurement", "figure", "target"))
+    print(TARGET_ROW.format(*["---"] * 3))
+    for name, measure in TARGETS.items():
+        for row in measure() if name in (options.kinds or KINDS) else ():
+            print(TARGET_ROW.format(*row), flush=True)
 
 
 if __name__ == "__main__":

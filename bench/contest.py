@@ -28,6 +28,8 @@ class Contest:
     engines: Mapping[str, Engine]
     # Given a request and an answer. It is worked out in plain Python, so no engine judges another.
     is_right: Callable[[Any, Any], bool]
+    # Our rules, where each request is an input as the command line and the server take it.
+    rules: str = ""
 
     def check(self) -> None:
         for name, engine in self.engines.items():

@@ -1,7 +1,8 @@
 """A compiled ruleset: the engine's front door."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -17,8 +18,11 @@ from engine.facts.intake import clock_reading, take_inputs
 from engine.language.checker import check_text
 from engine.language.program import Program
 from engine.session import Session
+from engine.translator.census import Census
 from engine.translator.machine import Machine
 from engine.translator.network import Mode
+
+MODES_KEPT = 16
 
 type Functions = Named[Callable[..., Any]]
 type Classes = Named[type]
@@ -30,12 +34,14 @@ class Ruleset:
     def __init__(self, program: Program, functions: Functions = (), classes: Classes = ()) -> None:
         self.program = program
         self._host = Host(functions, classes)
-        self._machines: dict[Mode, Machine] = {}
+        self._census = Census(program.rules)
+        self._translate = lru_cache(MODES_KEPT)(lambda *mode: Machine(program, Mode(*mode)))
         self._plain: Machine | None = None
 
-    @classmethod
-    def parse(cls, text: str, functions: Functions = (), classes: Classes = ()) -> Self:
-        return cls(check_text(text), functions, classes)
+    @staticmethod
+    def parse(text: str, functions: Functions = (), classes: Classes = ()) -> Ruleset:
+        """The rulesets parsed last are kept, so the same text is not compiled twice."""
+        return _compiled(text).with_host(functions, classes)
 
     @classmethod
     def load(cls, path: str | PathLike[str], functions: Functions = (), classes: Classes = ()) -> Self:
@@ -56,17 +62,18 @@ class Ruleset:
     ) -> Result:
         machine = self._plain
         if machine is None or interceptor is not None or limits is not None:
-            machine = self._machine(interceptor, limited=limits is not None)
+            machine = self._machine(interceptor, limited=limits is not None, inputs=inputs)
         s = machine.new_state(self._host, interceptor)
         if limits is not None:
             s.guard, s.ticks = Guard(limits), 0
         values = take_inputs(machine, s, inputs)
         if now is not None or machine.values.clock:
             s.now = clock_reading(now)
-        try:
-            machine.load_values(s, values)
-        except Unfit as cause:
-            raise InputError(str(cause)) from None
+        if machine.has_values:
+            try:
+                machine.load_values(s, values)
+            except Unfit as cause:
+                raise InputError(str(cause)) from None
         if interceptor is not None:
             interceptor.values_given(s.values.members())
         given = s.count
@@ -79,12 +86,21 @@ class Ruleset:
         return Session(self._machine(interceptor, hosted=True), self._host, interceptor)
 
     def _machine(
-        self, interceptor: Interceptor | None, *, hosted: bool = False, limited: bool = False
+        self,
+        interceptor: Interceptor | None,
+        *,
+        hosted: bool = False,
+        limited: bool = False,
+        inputs: Iterable[object] = (),
     ) -> Machine:
-        mode = Mode(
-            interceptor is not None, interceptor is not None and interceptor.watches_matching, hosted, limited
-        )
-        if mode not in self._machines:
-            self._machines.setdefault(mode, Machine(self.program, mode))
-        self._plain = self._machines.get(Mode())
-        return self._machines[mode]
+        traced, watching = interceptor is not None, interceptor is not None and interceptor.watches_matching
+        counts = self._census.take(inputs) if self._census.keys else ()
+        machine = self._translate(traced, watching, hosted, limited, counts)
+        if not (traced or hosted or limited or self._census.keys):
+            self._plain = machine
+        return machine
+
+
+@lru_cache(maxsize=8)
+def _compiled(text: str) -> Ruleset:
+    return Ruleset(check_text(text))

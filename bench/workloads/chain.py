@@ -69,7 +69,7 @@ def contest() -> Contest:
         }
         for number in range(1000)
     ]
-    return Contest(requests, {US: _ours(), CLIPS: _clips(), ZEN: _zen()}, _is_right)
+    return Contest(requests, {US: _ours(), CLIPS: _clips(), ZEN: _zen()}, _is_right, RULES)
 
 
 def _is_right(request: Request, answer: object) -> bool:

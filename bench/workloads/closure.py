@@ -4,7 +4,7 @@ from itertools import combinations, pairwise
 from random import Random
 
 from bench.contest import Contest
-from bench.workloads.deriving import deriving
+from bench.workloads.deriving import deriving, rows_are
 
 RULES = """
 RULE "An edge is a path"
@@ -30,7 +30,7 @@ def contest(nodes: int) -> Contest:
     return deriving(
         {"Edge": [{"start": start, "end": end} for start, end in edges]},
         "Path",
-        lambda found: sorted((path["start"], path["end"]) for path in found) == paths,
+        rows_are(paths, "start", "end"),
         types={"Edge": "start end", "Path": "start end"},
         rules=RULES,
         clips_rules=CLIPS_RULES,

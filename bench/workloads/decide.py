@@ -25,9 +25,13 @@ class Row(NamedTuple):
     discount: int
 
 
-def contest(regions: int, tiers: int, bands: int) -> Contest:
+def price_list(regions: int, tiers: int, bands: int) -> list[Row]:
     cells = product(range(regions), range(tiers), range(bands))
-    rows = [Row(f"r{r}", f"t{t}", band * BAND, number) for number, (r, t, band) in enumerate(cells, 1)]
+    return [Row(f"r{r}", f"t{t}", band * BAND, number) for number, (r, t, band) in enumerate(cells, 1)]
+
+
+def contest(regions: int, tiers: int, bands: int) -> Contest:
+    rows = price_list(regions, tiers, bands)
     discounts = {row[:3]: row.discount for row in rows}
     random = Random(1)
     # About one order in eleven is above every band.
@@ -39,16 +43,19 @@ def contest(regions: int, tiers: int, bands: int) -> Contest:
     def is_right(order: dict[str, Any], discount: object) -> bool:
         return discount == discounts.get((order["region"], order["tier"], order["amount"] // BAND * BAND), 0)
 
-    return Contest(orders, {US: _ours(rows), CLIPS: _clips(rows), ZEN: _zen(rows)}, is_right)
+    return Contest(orders, {US: _ours(rules_text(rows)), CLIPS: _clips(rows), ZEN: _zen(rows)}, is_right)
 
 
-def _ours(rows: list[Row]) -> Engine:
-    rules = "".join(
+def rules_text(rows: list[Row]) -> str:
+    return TYPES + "".join(
         f'RULE "Discount {discount}" IF Order.region = "{region}" AND Order.tier = "{tier}"'
         f" AND Order.amount >= {low} AND Order.amount < {low + BAND} THEN Order.discount = {discount}\n"
         for region, tier, low, discount in rows
     )
-    run = Ruleset.parse(TYPES + rules).run
+
+
+def _ours(text: str) -> Engine:
+    run = Ruleset.parse(text).run
     return lambda order: run({"Order": order}).facts["Order"][0]["discount"]
 
 

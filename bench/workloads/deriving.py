@@ -1,10 +1,17 @@
 """What the jobs that derive many facts from many have in common."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 
 from bench.contest import CLIPS, US, Contest
 from bench.peers import Clips, Rows
 from engine.ruleset import Ruleset
+
+
+def rows_are(expected: Iterable[tuple[int, ...]], *members: str) -> Callable[[Rows], bool]:
+    """In any order."""
+    wanted = Counter(expected)
+    return lambda found: Counter(tuple(row[member] for member in members) for row in found) == wanted
 
 
 def deriving(
@@ -21,7 +28,7 @@ def deriving(
         f"FACT {name}\n" + "".join(f"  {member}: integer\n" for member in members.split())
         for name, members in types.items()
     )
-    run = Ruleset.parse(declarations + rules).run
+    run = Ruleset.parse(rules := declarations + rules).run
     peer = Clips(types, clips_rules)
     engines = {US: lambda given: run(given).facts[wanted], CLIPS: lambda given: peer.derive(given, wanted)}
-    return Contest([facts], engines, lambda _, answer: is_right(answer))
+    return Contest([facts], engines, lambda _, answer: is_right(answer), rules)

@@ -3,7 +3,7 @@
 from random import Random
 
 from bench.contest import Contest
-from bench.workloads.deriving import deriving
+from bench.workloads.deriving import deriving, rows_are
 
 CUSTOMERS, TIERS, CATEGORIES = 1000, 4, 5
 TYPES = {
@@ -54,7 +54,7 @@ def contest(size: int) -> Contest:
     return deriving(
         {"Customer": customers, "Exemption": exemptions, "Order": orders},
         "Alert",
-        lambda found: sorted((alert["order"], alert["kind"]) for alert in found) == alerts,
+        rows_are(alerts, "order", "kind"),
         types=TYPES,
         rules="".join(map(RULE.format_map, KINDS)),
         clips_rules=list(map(CLIPS_RULE.format_map, KINDS)),

@@ -52,4 +52,4 @@ def result_of(s: State, given: int) -> Result:
         documents = [document_text(document) for document in s.documents]
     if s.objects:
         objects = [fact.data for fact in s.objects.values() if fact.alive]
-    return Result(s.values.data, facts, retracted, documents, s.calls, s.fired, s.halted, objects)
+    return Result(s.values.data or {}, facts, retracted, documents, s.calls, s.fired, s.halted, objects)

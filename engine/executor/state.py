@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 type Match = tuple[Any, ...]
 # A group's name, then the facts for which one of its rules has fired.
 type Lock = tuple[Any, ...]
+type Maker = Callable[[State, Any, Fact | None, int | None], Fact]
 type Task = Callable[[State, list[Any]], None]
 
 # Stands for a collection that nothing in the ruleset can add to.
@@ -64,6 +65,7 @@ class State:
     facts: dict[str, list[dict[str, Any]]]
     documents: list[Document] = UNUSED
     objects: dict[int, Fact] = UNUSED
+    known_classes: dict[type, Maker] = UNUSED
     calls: list[dict[str, Any]]
     # Top-level facts that were retracted at some time, and in a session all that changed.
     gone: dict[Fact, None] = UNUSED

@@ -99,8 +99,8 @@ def _decimal(value: object, wanted: str = "a number") -> int | Decimal | None:
     elif value is None:
         return None
     elif isinstance(value, str):
-        if len(value) < 19 and value.isdecimal():
-            return int(value)
+        if len(value) < 19 and value.replace(".", "", 1).isdecimal():
+            return Decimal(value) if "." in value else int(value)
         if (spelt := _spelt(read_number, value, wanted)) is None:
             return None
         number = spelt
@@ -124,6 +124,8 @@ def _out_of_range(value: object) -> Unfit:
 def _integer(value: object) -> int | None:
     if type(value) is int and -_LARGEST < value < _LARGEST:
         return value
+    if type(value) is str and len(value) < 19 and value.isdecimal():
+        return int(value)
     number = _decimal(value, "a whole number")
     if number is None:
         return None

@@ -21,7 +21,9 @@ def take_inputs(machine: Machine, s: State, inputs: Iterable[Any]) -> dict[str, 
     loaders = machine.loaders
     try:
         for given in inputs:
-            if type(given) is dict or not _take_other(machine, s, given):
+            if type(given) is not dict and given.__class__ in s.known_classes:
+                machine.objects.take(s, given, s.known_classes[given.__class__])
+            elif type(given) is dict or not _take_other(machine, s, given):
                 for name, item in given.items():
                     if name in loaders:
                         loaders[name](s, item)
@@ -39,8 +41,8 @@ def _take_other(machine: Machine, s: State, given: Any) -> bool:
     etree = sys.modules.get("lxml.etree")
     if etree and isinstance(given, etree._Element | etree._ElementTree):
         machine.xml.take(s, given)
-    elif types := machine.objects.types_of(s, given):
-        machine.objects.take(s, given, types)
+    elif make := machine.objects.maker_for(s, given):
+        machine.objects.take(s, given, make)
     elif isinstance(given, Mapping):
         return False
     elif given is None or isinstance(given, str | bytes | list | tuple):

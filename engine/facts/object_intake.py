@@ -1,12 +1,13 @@
 """Python objects in working memory: which declared types they are, what they hold, and new ones."""
 
+from abc import ABCMeta
 from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import RunError
 from engine.executor.memory import Fact, at
-from engine.executor.state import State
+from engine.executor.state import Maker, State
 from engine.facts.convert import Unfit
 from engine.facts.objects import ObjectFact, as_attribute, described, host_failure
 from engine.language.types import FactType, Kind
@@ -43,32 +44,40 @@ class ObjectIntake:
             found.sort(key=generality)
         return tuple(found)
 
-    def take(self, s: State, data: object, types: tuple[FactType, ...], *, given: bool = True) -> None:
+    def maker_for(self, s: State, data: object) -> Maker | None:
+        """For a top-level input. Its class decides for the whole run, unless a protocol is involved."""
+        if not (types := self.types_of(s, data)):
+            return None
+        make = self._machine.maker(types, given=True)
+        if all(type(cls) in (type, ABCMeta) for cls in s.host.classes.values()):
+            s.known_classes[data.__class__] = make
+        return make
+
+    def take(self, s: State, data: object, make: Maker, *, given: bool = True) -> None:
         if id(data) not in s.objects:
+            number = s.count + 1
             try:
-                s.objects[id(data)] = self._load(s, data, types, None, None, given)
+                s.objects[id(data)] = fact = make(s, data, None, None)
+                if fact.layout.nested:
+                    self._load_nested(s, fact, given)
             except Unfit as cause:
-                raise at(f"{types[0].name} (fact {s.count})", cause) from cause.__cause__
+                raise at(f"{type(data).__name__} (fact {number})", cause) from cause.__cause__
 
     def _load(
-        self,
-        s: State,
-        data: object,
-        types: tuple[FactType, ...],
-        parent: Fact | None,
-        position: int | None,
-        given: bool,
-    ) -> Fact:
-        fact = self._machine.maker(types, given=given)(s, data, parent, position)
-        for nested in fact.layout.nested:
+        self, s: State, data: object, known: FactType, parent: Fact, position: int, given: bool
+    ) -> None:
+        make = self._machine.maker(self.types_of(s, data, known), given=given)
+        self._load_nested(s, make(s, data, parent, position), given)
+
+    def _load_nested(self, s: State, parent: Fact, given: bool) -> None:
+        for nested in parent.layout.nested:
             # A subtype with no place of its own is told from the others by its class.
             if nested is _listed_as(nested):
-                for number, child in enumerate(_children(data, nested), 1):
+                for position, child in enumerate(_children(parent.data, nested), 1):
                     try:
-                        self._load(s, child, self.types_of(s, child, nested), fact, number, given)
+                        self._load(s, child, nested, parent, position, given)
                     except Unfit as cause:
-                        raise at(f"{nested.path or nested.name} #{number}", cause) from cause.__cause__
-        return fact
+                        raise at(f"{_attribute(nested)} #{position}", cause) from cause.__cause__
 
     def constructor(self, fact_type: FactType, names: tuple[str, ...], stand_in: Any) -> Callable[..., None]:
         keywords = [fact_type.members[name].path or name for name in names]
@@ -87,11 +96,12 @@ class ObjectIntake:
                     siblings.append(data)
             except Exception as error:
                 raise RunError(f"Assert new {fact_type.name} raised {described(error)}") from error
-            types = self.types_of(s, data, fact_type)
             if parent is None:
-                self.take(s, data, types, given=False)
+                self.take(
+                    s, data, self._machine.maker(self.types_of(s, data, fact_type), given=False), given=False
+                )
             else:
-                self._load(s, data, types, parent, len(siblings), False)
+                self._load(s, data, fact_type, parent, len(siblings), False)
 
         return create
 

@@ -1,7 +1,7 @@
 """Python objects as facts: attributes and properties as members."""
 
 from contextlib import suppress
-from functools import reduce
+from operator import attrgetter
 from types import MemberDescriptorType
 from typing import Any
 
@@ -27,9 +27,11 @@ class ObjectField:
         self.member = member
         self._required = required
         self._steps = (member.path or member.name).split(".")
+        self._outer = self._steps[:-1]
+        self.get = attrgetter(".".join(self._steps))
         self._convert = converter(member.type)
 
-    def _converted(self, found: object) -> object:
+    def converted(self, found: object) -> object:
         try:
             value = self._convert(found)
         except Unfit as cause:
@@ -38,16 +40,19 @@ class ObjectField:
 
     def read(self, data: Any) -> object:
         try:
-            for step in self._steps:
-                data = None if data is None else getattr(data, step)
+            found = self.get(data)
         except Exception as error:
-            # An AttributeError about another name comes from a fault inside a property.
-            if not (isinstance(error, AttributeError) and error.name in (step, None)):
-                raise host_failure(self.member.name, "reading it", error) from error
-            if self._required:
-                raise missing(self.member, f" {type(data).__name__} has no attribute {step}.") from None
-            data = None
-        return self._converted(data)
+            self.excuse(error)
+            found = None
+        return self.converted(found)
+
+    def excuse(self, error: Exception) -> None:
+        """Raises, unless the error only says that a member which may be missing is."""
+        # An AttributeError about another name comes from a fault inside a property.
+        if not (isinstance(error, AttributeError) and error.name in (*self._steps, None)):
+            raise host_failure(self.member.name, "reading it", error) from error
+        if self._required and (error.name is None or error.obj is not None):
+            raise missing(self.member, f" {described(error)}.") from None
 
     def peek(self, data: Any) -> object:
         """The value, where it can be had without running the host's code."""
@@ -63,12 +68,14 @@ class ObjectField:
             if data is _UNSEEN:
                 return data
         with suppress(Unfit):
-            return self._converted(data)
+            return self.converted(data)
         return _UNSEEN
 
     def write(self, data: Any, value: object) -> None:
         try:
-            setattr(reduce(getattr, self._steps[:-1], data), self._steps[-1], as_attribute(value))
+            for step in self._outer:
+                data = getattr(data, step)
+            setattr(data, self._steps[-1], as_attribute(value) if type(value) is tuple else value)
         except Exception as error:
             raise host_failure(self.member.name, "assigning it", error) from error
 

@@ -172,11 +172,16 @@ class XmlMember:
         self._head, self._steps = _route(written, NamedStep(member.name, declared), namespaces)
         self._query = Query(self._path, namespaces) if self._head or not self._steps else None
         self._attribute = self._steps[-1].key if self._steps and self._steps[-1].attribute else None
-        self._own_attribute = self._attribute if len(self._steps) == 1 and not self._head else None
+        self._is_own = len(self._steps) == 1 and not self._head and not self._is_list
+        self.own_attribute = self._attribute if self._is_own else None
+
+    def own_children(self, element: Element) -> list[Element] | None:
+        """None unless the member is one value in a child, so that the children's names say where it is."""
+        return descend(element, self._steps) if self._is_own and self._attribute is None else None
 
     def read(self, element: Element) -> object:
-        if self._own_attribute and not self._is_list:
-            return self._convert(element.get(self._own_attribute))
+        if self.own_attribute:
+            return self._convert(element.get(self.own_attribute))
         found = self._find(element)
         if not isinstance(found, list):
             value = self._convert(_computed_text(found))

@@ -1,12 +1,12 @@
 """XML documents in working memory: which elements are facts, and new ones."""
 
-from collections.abc import Callable, Collection, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
 from engine.executor.memory import Fact, at, missing
 from engine.executor.state import State
-from engine.facts.convert import Unfit
+from engine.facts.convert import Converter, Unfit, converter
 from engine.facts.xml import Document, XmlMember, XmlSelector, copy_document, place
 from engine.facts.xml_paths import Element
 from engine.language.types import FactType, Kind, Member
@@ -14,33 +14,78 @@ from engine.language.types import FactType, Kind, Member
 if TYPE_CHECKING:
     from engine.translator.machine import Machine
 
+_MOST_CHILDREN = 100
+_MOST_SHAPES = 256
+_ABSENT = -1
+
 
 class XmlField:
     def __init__(
         self, member: Member, namespaces: Mapping[str, str], declared: Collection[str], *, required: bool
     ) -> None:
         self.member = member
-        self._required = required
-        self._xml = XmlMember(member, namespaces, declared)
+        self.required = required
+        self.xml = XmlMember(member, namespaces, declared)
 
     def read(self, data: Element) -> object:
         try:
-            value = self._xml.read(data)
+            value = self.xml.read(data)
         except Unfit as cause:
             raise at(self.member.name, cause) from None
         return self.member.default if value is None else value
 
-    def read_given(self, data: Element) -> object:
-        value = self.read(data)
-        if value is None and self._required:
-            raise missing(self.member)
-        return value
-
     def write(self, data: Element, value: object) -> None:
         try:
-            self._xml.write(data, value)
+            self.xml.write(data, value)
         except Unfit as cause:
             raise at(self.member.name, cause) from None
+
+
+class XmlRow:
+    """Reads all of a type's members. Elements whose children have the same names are searched only once."""
+
+    def __init__(self, fields: Sequence[Any], *, given: bool) -> None:
+        self._fields: Sequence[XmlField] = fields
+        self._given = given
+        self._plans: dict[tuple[object, ...], list[tuple[int | str | None, XmlField, Converter]]] = {}
+
+    def read(self, element: Element) -> list[object]:
+        children = element[: _MOST_CHILDREN + 1]
+        shape = tuple([child.tag for child in children])
+        if (plan := self._plans.get(shape)) is None:
+            plan = self._plan(element, children, shape)
+        values: list[object] = []
+        for where, field, convert in plan:
+            if where == _ABSENT:
+                value = field.member.default
+            else:
+                if type(where) is int:
+                    text = None if len(child := children[where]) else child.text
+                else:
+                    text = None if where is None else element.get(where)
+                try:
+                    value = convert(text) if text else None
+                except Unfit:
+                    value = None
+                # Whatever is out of the ordinary, a mistake too, takes the long way.
+                if value is None:
+                    value = field.read(element)
+            if value is None and field.required and self._given:
+                raise missing(field.member)
+            values.append(value)
+        return values
+
+    def _plan(self, element: Element, children: list[Element], shape: tuple[object, ...]) -> Any:
+        plan = []
+        for field in self._fields:
+            where: int | str | None = field.xml.own_attribute
+            found = field.xml.own_children(element) if len(children) <= _MOST_CHILDREN else None
+            if found is not None and len(found) < 2:
+                where = children.index(found[0]) if found else _ABSENT
+            plan.append((where, field, converter(field.member.type)))
+        if len(self._plans) < _MOST_SHAPES:
+            self._plans[shape] = plan
+        return plan
 
 
 class XmlIntake:

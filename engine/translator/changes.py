@@ -7,6 +7,7 @@ from engine.facts.json_facts import JsonField
 from engine.facts.objects import ObjectField
 from engine.language.types import Kind, ListOf, Member, Scalar
 from engine.translator.effects import among
+from engine.translator.fields import write_read
 from engine.translator.layouts import Layout
 from engine.translator.network import Pattern, Watcher
 from engine.translator.routing import Router
@@ -61,6 +62,8 @@ class Methods:
         reasserted = layout.is_among(effects.reasserted)
         updated = layout.is_among(effects.updated)
         for slot in layout.members:
+            if slot not in layout.stored:
+                self._add_property(slot)
             if layout.is_assigned(slot):
                 self._add_setter(slot)
             if updated or reasserted or among(effects.published, slot, layout.types):
@@ -79,6 +82,14 @@ class Methods:
         source = Source("f", "s", *parameters)
         yield Router(source, self.network)
         setattr(self.layout.fact_class, name, source.build(self._module))
+
+    def _add_property(self, slot: int) -> None:
+        source = Source("f")
+        write_read(source, self.layout.fields[slot], "f.data")
+        source.line("return x")
+        read = property(source.build(self._module))
+        for attribute in (f"m{slot}", f"p{slot}"):
+            setattr(self.layout.fact_class, attribute, read)
 
     def _add_setter(self, slot: int) -> None:
         layout = self.layout
@@ -143,7 +154,8 @@ class Methods:
             self._write_forget_answers(source)
             rereads = bool(attributes) and layout.storage is not Kind.JSON
             if rereads:
-                source.line(f"new = {source.constant(layout.fields[slot].read)}(f.data)")
+                write_read(source, layout.fields[slot], "f.data")
+                source.line("new = x")
                 if len(attributes) == 2:
                     self._write_store(router, attributes[0])
             elif len(attributes) == 2 and layout.is_assigned(slot):
@@ -163,7 +175,7 @@ class Methods:
                 self._publishers.append(slot)
 
     def _write_forget_answers(self, source: Source) -> None:
-        if self.layout.storage is Kind.CLASS and any(each.methods for each in self.layout.types):
+        if self.layout.has_methods:
             source.line("f.answers.clear()")
 
     def _write_refresh(self, router: Router, patterns: list[Pattern]) -> None:

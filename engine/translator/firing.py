@@ -21,9 +21,11 @@ def build_firing(plan: RulePlan, network: Network, module: Module) -> Any:
     rule, names = plan.rule, carried_names(plan)
     task = source.constant(plan.task)
     source.line("agenda = s.agenda; fired = s.fired; v0 = s.values")
+    if plan.fills_once:
+        source.line("if len(queue) > 1 and queue[0] < queue[-1]: queue.sort(reverse=True)")
     with source.block("while queue"):
         network.mode.tick(source)
-        source.line("entry = heappop(queue)")
+        source.line(f"entry = {'queue.pop()' if plan.fills_once else 'heappop(queue)'}")
         if plan.streams:
             source.line(f"if len(entry) > {2 * len(names)}: advance(queue, *entry[-2:]); continue")
         source.line(f"{'_, ' * len(names)}{', '.join(names)} = entry")

@@ -50,6 +50,7 @@ class Layout:
         self.watchers = [watcher for each in self.types for watcher in network.watchers.get(each, ())]
         self.retractable = not self.is_values and self.is_among(effects.retracted)
         self.has_children = any(each.parent and effects.may_retract(each.parent) for each in self.nested)
+        self.has_methods = storage is Kind.CLASS and any(each.methods for each in self.types)
         self.fact_class = self._fact_class()
 
     def is_among(self, types: set[FactType]) -> bool:
@@ -100,13 +101,7 @@ class Layout:
         body = {"__slots__": slots, "layout": self, "type_name": self.type.name, "attributes": attributes}
         base = {Kind.JSON: JsonFact, Kind.CLASS: ObjectFact}.get(self.storage, Fact)
         made = type("Fact", (base,), body)
-        for slot, field in self.fields.items():
-            if slot not in self.stored:
-                setattr(made, f"m{slot}", _read_each_time(field))
+        for slot in self.stored:
             if f"p{slot}" not in slots:
                 setattr(made, f"p{slot}", getattr(made, f"m{slot}"))
         return made
-
-
-def _read_each_time(field: Field) -> property:
-    return property(lambda fact: field.read(fact.data))

@@ -8,17 +8,9 @@ from engine.language.program import NOW
 from engine.language.types import FactType, Kind, ListOf, Scalar
 from engine.translator.changes import as_plain, write_entry, write_report
 from engine.translator.effects import among
+from engine.translator.fields import READY, write_read
 from engine.translator.layouts import Layout
-from engine.translator.source import SMALL_INTEGER, Module, Source
-
-# Values that need no conversion. Anything else, or anything larger, is left to the member's converter.
-_SMALL_INTEGER = f"type(x) is int and -{SMALL_INTEGER} < x < {SMALL_INTEGER}"
-_READY = {
-    Scalar.TEXT: "type(x) is str",
-    Scalar.BOOLEAN: "type(x) is bool",
-    Scalar.INTEGER: _SMALL_INTEGER,
-    Scalar.DECIMAL: _SMALL_INTEGER,
-}
+from engine.translator.source import Module, Source, tuple_of
 
 
 def _write_birth(source: Source, layout: Layout) -> None:
@@ -30,7 +22,7 @@ def _write_birth(source: Source, layout: Layout) -> None:
         line("f.alive = True")
     if layout.has_children:
         line("f.children = []; f.taken = ()")
-    if layout.storage is Kind.CLASS:
+    if layout.has_methods:
         line("f.answers = {}")
     if layout.type.parent is not None:
         line("f.parent = parent; f.position = position")
@@ -66,8 +58,8 @@ def _write_json_member(source: Source, layout: Layout, slot: int, field: JsonFie
                     "x = decimal_of(digits_of(x))" if needed else "pass",
                 )
             )
-        if member.type in _READY:
-            cases.append((_READY[member.type], "pass"))
+        if member.type in READY:
+            cases.append((READY[member.type], "pass"))
         if not field.required:
             default = f"x = {source.constant(member.default)}; data[{key}] = {as_plain(member, 'x')}"
             cases.insert(0, ("x is None and exact", "pass" if member.default is None else default))
@@ -157,11 +149,16 @@ def build_maker(layout: Layout, module: Module, *, given: bool) -> Any:
     """Makes a fact of an element or an object."""
     source = Source("s", "data", "parent", "position")
     _write_birth(source, layout)
-    for slot, field in layout.fields.items():
-        if layout.storage is Kind.XML and given:
-            _write_slots(source, layout, slot, f"{source.constant(field.read_given)}(data)")  # type: ignore[attr-defined]
-        elif slot in layout.stored:
-            _write_slots(source, layout, slot, f"{source.constant(field.read)}(data)")
+    if layout.storage is Kind.XML:
+        # Loading lxml would slow the start of every run on JSON.
+        from engine.facts.xml_facts import XmlRow
+
+        read = source.constant(XmlRow(list(layout.fields.values()), given=given).read)
+        source.line(f"{tuple_of([f'x{slot}' for slot in layout.fields])} = {read}(data)")
+    for slot in layout.stored:
+        if layout.storage is Kind.CLASS:
+            write_read(source, layout.fields[slot], "data")
+        _write_slots(source, layout, slot, "x" if layout.storage is Kind.CLASS else f"x{slot}")
     _write_arrival(source, layout, given=given)
     source.line("return f")
     return source.build(module)

@@ -9,9 +9,8 @@ from engine.executor.agenda import HALT, REVISE, stop
 from engine.executor.host import Host
 from engine.executor.interceptor import Interceptor
 from engine.executor.matches import revise
-from engine.executor.memory import Fact
 from engine.executor.runtime import NAMES
-from engine.executor.state import CompiledRule, State, Task
+from engine.executor.state import CompiledRule, Maker, State, Task
 from engine.facts.convert import plain
 from engine.facts.object_intake import ObjectIntake
 from engine.language.program import Program, reference_facts
@@ -26,8 +25,6 @@ from engine.translator.source import Module, Source
 
 if TYPE_CHECKING:
     from engine.facts.xml_facts import XmlIntake
-
-type Maker = Callable[[State, Any, Fact | None, int | None], Fact]
 
 
 class Machine:
@@ -48,6 +45,7 @@ class Machine:
         self.values = self.layout([program.values], Kind.JSON)
         self.load_values: Callable[[State, dict[str, Any]], None]
         self.load_values = loading.build_values_loader(self.values, self._module)
+        self.has_values = bool(self.values.members or self.values.patterns)
         self.loaders: dict[str, Callable[[State, object], None]] = {}
         self._reference_loaders: dict[FactType, Callable[[State, object], None]] = {}
         self._add_loaders()
@@ -138,7 +136,9 @@ class Machine:
         parts = {
             "agenda = []; work = {}; fired = []; count = 0; facts = {}; calls = []": True,
             "documents = []": any(each.kind is Kind.XML for each in self.program.types.values()),
-            "objects = {}": any(each.kind is Kind.CLASS for each in self.program.types.values()),
+            "objects = {}; known_classes = {}": any(
+                each.kind is Kind.CLASS for each in self.program.types.values()
+            ),
             "gone = {}": network.mode.hosted or network.effects.retracted,
             "streams = {}": any(
                 each.lazy and each.reseeded for plan in network.plans for each in plan.joined
@@ -153,6 +153,11 @@ class Machine:
         source = Source("host", "interceptor")
         source.line(f"s = {source.constant(type('State', (State,), shared))}()")
         source.line("s.host = host; s.interceptor = interceptor")
+        if not self.has_values:
+            # With nothing in it, one fact serves all runs.
+            nothing = State()
+            self.load_values(nothing, {})
+            source.line(f"s.values = {source.constant(nothing.values)}")
         for part, needed in parts.items():
             if needed:
                 source.line("s." + part.replace("; ", "; s."))

@@ -15,10 +15,11 @@ from msgspec import Struct
 from engine.executor.agenda import FIRST_EAGER_TASK, FIRST_TASK
 from engine.language import program as p
 from engine.language.types import FactType
+from engine.translator.census import Counts
 from engine.translator.discrimination import Constraints
 from engine.translator.effects import Effects
 from engine.translator.indexes import Index, Indexes
-from engine.translator.planner import Join, find_key, plan_join, total_cost
+from engine.translator.planner import Join, Planner, find_key
 from engine.translator.source import Source
 from engine.translator.terms import Term, leaves, signature, signed_ranges
 
@@ -33,6 +34,7 @@ class Mode(Struct, frozen=True):
     watching: bool = False
     hosted: bool = False
     limited: bool = False
+    counts: Counts = ()
 
     def tick(self, source: Source) -> None:
         if self.limited:
@@ -50,10 +52,10 @@ class Pattern:
         self.slots = {slot for test in plan.tests for slot in test.slots_of(variable.number)}
         self.named = variable in plan.rule.named
         self.constraints = Constraints(variable.number, () if mode.watching else plan.tests)
-        self.join = plan_join(variable, plan.rule.bindings, plan.tests, ordered=False)
+        self.join = plan.planner.join(variable, plan.rule.bindings, plan.tests, ordered=False)
         self.lazy = False
         if not plan.eager and len(plan.carried) > 1 and not self._is_one_lookup(self.join):
-            ordered = plan_join(variable, plan.rule.bindings, plan.tests, ordered=True)
+            ordered = plan.planner.join(variable, plan.rule.bindings, plan.tests, ordered=True)
             if ordered.cost <= LAZY_ALLOWANCE * self.join.cost:
                 self.join, self.lazy = ordered, True
         # A seed that is a whole match goes straight to the rule's queue.
@@ -86,7 +88,10 @@ class Pattern:
 
 
 class RulePlan:
-    def __init__(self, rule: p.Rule, effects: Effects, mode: Mode, numbers: Numbers) -> None:
+    def __init__(
+        self, rule: p.Rule, effects: Effects, mode: Mode, numbers: Numbers, planner: Planner
+    ) -> None:
+        self.planner = planner
         self.rule = rule
         self.tests = [Term(test, effects) for test in rule.tests]
         self.volatile = any(test.volatile for test in self.tests)
@@ -122,7 +127,13 @@ class RulePlan:
         options = given or ([self.patterns[0]] if 0 in self.patterns else options)
         if len(options) == 1:
             return options[0]
-        return min(options, key=lambda pattern: total_cost(pattern.join, self.tests))
+        return min(options, key=lambda pattern: self.planner.total_cost(pattern.join, self.tests))
+
+    @property
+    def fills_once(self) -> bool:
+        """Whether the queue has all that it will ever get before the rule first fires."""
+        again = self.eager or self.remembers or self.repeats or self.lock_lifts or self.streams
+        return not again and not any(pattern.reseeded for pattern in self.patterns.values())
 
     @property
     def streams(self) -> bool:
@@ -164,9 +175,9 @@ class Network:
         self.watchers: dict[FactType, list[Watcher]] = defaultdict(list)
         # The kinds of `Assert new`, numbered as the rules' code asks for them.
         self.constructors: dict[tuple[FactType, tuple[str, ...]], int] = {}
-        numbers = Numbers()
+        numbers, planner = Numbers(), Planner(mode.counts)
         rules = sorted((rule for rule in program.rules if rule.enabled), key=lambda rule: -rule.priority)
-        self.plans = [RulePlan(rule, self.effects, mode, numbers) for rule in rules]
+        self.plans = [RulePlan(rule, self.effects, mode, numbers, planner) for rule in rules]
         for plan in self.plans:
             self._connect(plan)
         uses = Counter(signature(node, self.effects) for rule in rules for node in _costly_parts(rule))

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from engine.language import program as p
 from engine.translator.bounds import Bounds, find_bounds
+from engine.translator.census import Counts
 from engine.translator.terms import Term
 
 # Assumed where the author gave no Instances or Selectivity.
@@ -75,12 +76,6 @@ def plan_step(variable: p.Variable, tests: list[Term], *, published: bool = True
     return Step(variable, key, tests, find_bounds(variable, tests, published=published))
 
 
-def instances(variable: p.Variable) -> float:
-    if variable.number == 0:
-        return 1
-    return max(1, variable.type.instances or len(variable.type.rows or ()) or INSTANCES)
-
-
 def _share(tests: Collection[Term]) -> float:
     return prod(EQUALITY_SHARE if test.sides else OTHER_SHARE for test in tests)
 
@@ -92,52 +87,74 @@ def own_share(variable: p.Variable, tests: Sequence[Term]) -> float:
     return _share([test for test in tests if test.variables.keys() - {0} == {variable.number}])
 
 
-def _estimate(step: Step) -> tuple[float, float]:
-    """Facts visited and facts kept, for each combination that reaches the step."""
-    visited = instances(step.variable)
-    partners = [instances(v) for part in step.key for v in part.outer.variables.values() if v.number]
-    if partners:
+class Planner:
+    """Goes by the author's Instances where given, then by counts from the input, then by a guess."""
+
+    def __init__(self, counts: Counts) -> None:
+        self._counts = dict(counts)
+
+    def _instances(self, variable: p.Variable) -> float:
+        owner = variable.type
+        if variable.number == 0:
+            return 1
+        return owner.instances or len(owner.rows or ()) or self._counts.get((owner.name, ""), INSTANCES)
+
+    def _distinct(self, side: Term) -> int | None:
+        read = side.node
+        return (
+            self._counts.get((read.variable.type.name, read.member.name))
+            if isinstance(read, p.Read)
+            else None
+        )
+
+    def _keys(self, step: Step) -> float:
+        """Into how many buckets the step's key divides the facts."""
+        joins = [part for part in step.key if part.outer.variables.keys() - {0}]
+        distinct = [(self._distinct(part.inner), self._distinct(part.outer)) for part in joins]
+        if all(inner for inner, _ in distinct):
+            return prod(max(inner or 1, outer or 1) for inner, outer in distinct)
         # As with a foreign key: there are as many keys as the smaller side has facts.
-        visited /= min(visited, max(partners))
-    if step.bounds and step.bounds.closed:
-        visited = max(1, visited * BAND_SHARE)
-    between = [test for test in step.residual if len(test.variables.keys() - {0}) > 1]
-    return visited, visited * own_share(step.variable, step.tests) * _share(between)
+        return max(self._instances(variable) for part in joins for variable in part.outer.variables.values())
 
+    def _estimate(self, step: Step) -> tuple[float, float]:
+        """Facts visited and facts kept, for each combination that reaches the step."""
+        visited = max(1, self._instances(step.variable) / self._keys(step))
+        if step.bounds and step.bounds.closed:
+            visited = max(1, visited * BAND_SHARE)
+        between = [test for test in step.residual if len(test.variables.keys() - {0}) > 1]
+        return visited, visited * own_share(step.variable, step.tests) * _share(between)
 
-def plan_join(
-    seed: p.Variable, bindings: Sequence[p.Variable], tests: Sequence[Term], *, ordered: bool
-) -> Join:
-    """With `ordered` the loops keep binding order; otherwise the most selective comes next."""
-    known = {0, seed.number}
-    remaining = [variable for variable in bindings if variable.number not in known]
+    def join(
+        self, seed: p.Variable, bindings: Sequence[p.Variable], tests: Sequence[Term], *, ordered: bool
+    ) -> Join:
+        """With `ordered` the loops keep binding order; otherwise the most selective comes next."""
+        known = {0, seed.number}
+        remaining = [variable for variable in bindings if variable.number not in known]
 
-    def ready(numbers: set[int]) -> list[Term]:
-        return [test for test in waiting if test.variables.keys() <= numbers]
+        def ready(numbers: set[int]) -> list[Term]:
+            return [test for test in waiting if test.variables.keys() <= numbers]
 
-    def step_for(variable: p.Variable) -> Step:
-        return plan_step(variable, ready(known | {variable.number}))
+        # Host calls go last, as written: they then see the same facts whatever the plan.
+        waiting = [test for test in tests if not test.calls]
+        join = Join(seed, ready(known), [], 0.0)
+        last = join.seed_tests
+        rows = 1.0
+        while remaining:
+            waiting = [test for test in waiting if test not in last]
+            options = [
+                plan_step(v, ready(known | {v.number})) for v in (remaining[:1] if ordered else remaining)
+            ]
+            step = min(options, key=lambda option: self._estimate(option)[::-1])
+            visited, kept = self._estimate(step)
+            join.cost += rows * (1 + visited)
+            rows *= kept
+            join.steps.append(step)
+            known.add(step.variable.number)
+            remaining.remove(step.variable)
+            last = step.tests
+        last += [test for test in tests if test.calls]
+        return join
 
-    # Host calls go last, as written: they then see the same facts whatever the plan.
-    waiting = [test for test in tests if not test.calls]
-    join = Join(seed, ready(known), [], 0.0)
-    last = join.seed_tests
-    rows = 1.0
-    while remaining:
-        waiting = [test for test in waiting if test not in last]
-        options = map(step_for, remaining[:1] if ordered else remaining)
-        step = min(options, key=lambda option: _estimate(option)[::-1])
-        visited, kept = _estimate(step)
-        join.cost += rows * (1 + visited)
-        rows *= kept
-        join.steps.append(step)
-        known.add(step.variable.number)
-        remaining.remove(step.variable)
-        last = step.tests
-    last += [test for test in tests if test.calls]
-    return join
-
-
-def total_cost(join: Join, tests: Sequence[Term]) -> float:
-    """Of finding every match by starting from each fact of the seed's type."""
-    return instances(join.seed) * own_share(join.seed, tests) * (1 + join.cost)
+    def total_cost(self, join: Join, tests: Sequence[Term]) -> float:
+        """Of finding every match by starting from each fact of the seed's type."""
+        return self._instances(join.seed) * own_share(join.seed, tests) * (1 + join.cost)

@@ -10,6 +10,7 @@ from engine.executor.interceptor import Interceptor
 from engine.executor.limits import Limits
 from engine.facts.convert import plain
 from engine.facts.files import dump_json
+from engine.language.checker import check_text
 from engine.ruleset import Ruleset
 from engine.translator import matching
 from engine.translator.effects import Effects
@@ -91,7 +92,7 @@ def on_naive(ruleset, facts):
 
 def disagreement(case):
     """(what differs, the details), or None."""
-    ruleset = Ruleset.parse(case.text)
+    ruleset = Ruleset(check_text(case.text))
     expected = on_naive(ruleset, case.facts)
     for mode in MODES:
         try:
