@@ -1,13 +1,12 @@
 """Defaults and constants as people type them into a field: no quotes, and lists one item to a line."""
 
-import csv
 import re
 from collections.abc import Collection
 from datetime import date
 from decimal import Decimal
 
 from engine.errors import RulesError
-from engine.facts.convert import Unfit, converter
+from engine.facts.convert import Unfit, converter, items_in
 from engine.language import model as m
 from engine.language.parser import parse_expression
 from engine.language.printer import print_expression
@@ -47,17 +46,6 @@ def read_literal(text: str, type: Scalar | ListOf, constants: Collection[str] = 
     if not isinstance(type, ListOf):
         return _scalar(text, type)
     return m.List(tuple(_scalar(item, type.item) for item in items_in(text)))
-
-
-def items_in(text: str) -> list[str]:
-    """One item to a line, or on one line with commas; there an item with a comma goes in quotes."""
-    items = text.splitlines()
-    if len(items) == 1:
-        try:
-            items = next(csv.reader(items, skipinitialspace=True))
-        except csv.Error:
-            raise Unfit("an item of this list is too long") from None
-    return [item.strip() for item in items if item.strip()]
 
 
 def _scalar(text: str, type: Scalar) -> m.Expression:

@@ -1,5 +1,6 @@
 """Values from outside as the engine holds them, and back."""
 
+import csv
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -44,6 +45,17 @@ def plain(value: object) -> object:
     if isinstance(value, tuple):
         return [plain(item) for item in value]
     return value
+
+
+def items_in(text: str) -> list[str]:
+    """One item to a line, or on one line with commas; there an item with a comma goes in quotes."""
+    items = text.splitlines()
+    if len(items) == 1:
+        try:
+            items = next(csv.reader(items, skipinitialspace=True))
+        except csv.Error:
+            raise Unfit("an item of this list is too long") from None
+    return [item.strip() for item in items if item.strip()]
 
 
 def shown(value: object) -> str:

@@ -26,6 +26,40 @@ def _moment(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _count(text: str) -> int:
+    if not (text.isdecimal() and len(text) <= 3 and int(text) >= 1):
+        raise ArgumentTypeError(f"{text} is not a number from 1 to 999")
+    return int(text)
+
+
+def _add_host_options(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--functions",
+        metavar="FILE",
+        help="a Python file that defines the ruleset's FUNCTIONs, ACTIONs and CLASS types under their names",
+    )
+    command.add_argument(
+        "--now", metavar="TIME", type=_moment, help="the ISO date or time for Today() and Now()"
+    )
+
+
+def _add_batch(batch: ArgumentParser) -> None:
+    batch.description = (
+        "Runs a ruleset once for each row, and writes the rows back with their outputs. Columns are headed "
+        "Member or Type.Member. A bad row gets its error and stops nothing; the exit status is then 1."
+    )
+    batch.add_argument("rules", metavar="RULES", help="the .rules file")
+    batch.add_argument(
+        "rows", metavar="ROWS", help="a CSV, XLSX or JSON Lines file; TYPE=FILE names its type"
+    )
+    batch.add_argument("facts", metavar="FACTS", nargs="*", help="files of facts that every row sees")
+    batch.add_argument(
+        "-o", "--output", metavar="FILE", help="a .csv, .xlsx or .jsonl file; default: standard output"
+    )
+    batch.add_argument("--workers", metavar="N", type=_count, help="processes; default: one for each core")
+    _add_host_options(batch)
+
+
 def parser() -> ArgumentParser:
     top = ArgumentParser(
         prog="rulewright",
@@ -44,7 +78,12 @@ def parser() -> ArgumentParser:
         formatter_class=RawDescriptionHelpFormatter,
     )
     run.add_argument("rules", metavar="RULES", help="the .rules file")
-    run.add_argument("facts", metavar="FACTS", nargs="*", help="JSON or XML files, or - for standard input")
+    run.add_argument(
+        "facts",
+        metavar="FACTS",
+        nargs="*",
+        help="JSON, XML, CSV, XLSX or JSON Lines files, or - for standard input; TYPE=FILE names a file's type",
+    )
     run.add_argument(
         "--trace", action="store_true", help="show each test, agenda change, firing and assignment"
     )
@@ -55,12 +94,8 @@ def parser() -> ArgumentParser:
         default=[],
         help="explain why this rule did not fire (may be repeated)",
     )
-    run.add_argument(
-        "--functions",
-        metavar="FILE",
-        help="a Python file that defines the ruleset's FUNCTIONs, ACTIONs and CLASS types under their names",
-    )
-    run.add_argument("--now", metavar="TIME", type=_moment, help="the ISO date or time for Today() and Now()")
+    _add_host_options(run)
+    _add_batch(commands.add_parser("batch", help="run a ruleset once for each row of a file"))
 
     check = commands.add_parser(
         "check",

@@ -1,13 +1,15 @@
 """The files that a command names, with errors that name them."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from engine.errors import RulesError, RulewrightError
 from engine.facts.files import MAX_BYTES, Input, read_facts
 from engine.ruleset import Ruleset
+
+ROW_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".ndjson")
 
 
 @contextmanager
@@ -31,8 +33,44 @@ def load_rules(name: str) -> Ruleset:
         raise RulewrightError("\n".join(f"{name}: {problem}" for problem in error.problems)) from None
 
 
-def load_facts(name: str) -> Input:
+def typed_name(argument: str) -> tuple[str | None, str]:
+    """`Order=path` as the type and the path."""
+    type_name, _, name = argument.partition("=")
+    return (
+        (type_name, name)
+        if name and type_name.isidentifier() and not Path(argument).exists()
+        else (None, argument)
+    )
+
+
+def load_inputs(arguments: Iterable[str], ruleset: Ruleset) -> list[Input]:
+    inputs: list[Input] = []
+    for type_name, name in map(typed_name, arguments):
+        if Path(name).suffix.lower() in ROW_SUFFIXES:
+            inputs += _load_rows(name, type_name, ruleset)
+        else:
+            facts = _load_facts(name, lists=type_name is not None)
+            inputs.append(
+                {type_name: facts.get("", facts)} if type_name and isinstance(facts, dict) else facts
+            )
+    return inputs
+
+
+def _load_facts(name: str, lists: bool) -> Input:
     if name == "-":
-        return read_facts(sys.stdin.buffer.read(MAX_BYTES + 1), "standard input")
+        return read_facts(sys.stdin.buffer.read(MAX_BYTES + 1), "standard input", lists=lists)
     with opening(name), Path(name).open("rb") as file:
-        return read_facts(file.read(MAX_BYTES + 1), name)
+        return read_facts(file.read(MAX_BYTES + 1), name, lists=lists)
+
+
+def _load_rows(name: str, type_name: str | None, ruleset: Ruleset) -> list[Input]:
+    from engine.analysis.needs import Needs
+    from engine.batch import lines
+    from engine.batch.columns import type_for
+    from engine.batch.rows import read_sheet
+
+    needs = Needs(ruleset.program)
+    with opening(name), Path(name).open("rb") as file:
+        if Path(name).suffix.lower() in lines.SUFFIXES:
+            return lines.read_lines(file, name, type_for(needs, name, type_name))
+        return read_sheet(needs, file, name, type_name)

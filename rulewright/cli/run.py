@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 
 from engine.executor.interceptor import Interceptor
 from engine.facts.files import dump_json
-from rulewright.cli.files import load_facts, load_rules
+from rulewright.cli.files import load_inputs, load_rules
 
 
 def perform(options: Namespace) -> int:
     ruleset = load_rules(options.rules)
-    inputs = [load_facts(name) for name in options.facts]
+    inputs = load_inputs(options.facts, ruleset)
     clock = options.now or datetime.now(UTC)
     if options.functions:
         from rulewright.cli.host import with_host_file

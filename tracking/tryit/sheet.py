@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from composer.explorer.fields import sentence
-from composer.explorer.literals import items_in
-from engine.facts.convert import Unfit, converter, plain
+from engine.analysis.needs import Needs
+from engine.facts.convert import Unfit, converter, items_in, plain
 from engine.language.types import FactType, ListOf, Member, Scalar
-from tracking.tryit.needs import Needs
 
 MAX_CARDS = 200
 MOST_CARDS_AT_FIRST = 12
