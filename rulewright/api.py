@@ -38,6 +38,7 @@ def unknown(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("schema/", OpenApi.as_view(), name="schema"),
     path("docs/", TemplateView.as_view(template_name="api/docs.html"), name="docs"),
+    path("", include("tracking.api.urls")),
     path("", include("composer.api.urls")),
     re_path("", unknown, name="unknown"),
 ]

@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "composer",
     "composer.tokens",
     "tracking",
+    "tracking.idempotency",
     "rulewright",
 ]
 

@@ -1,7 +1,7 @@
 """Finds runs, newest first. Pages follow on from a run, so none of them counts or skips rows."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -12,6 +12,8 @@ from tracking.models.runs import ERRORS
 
 DRAFT = "draft"
 ANY_ERROR = "error"
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Criteria:
     until: datetime | None = None
     rule: str = ""
     correlation_id: str = ""
+    # The only rulesets that the asker may see, or None for all.
+    slugs: frozenset[str] | None = None
 
     def lookups(self) -> dict[str, Any]:
         given = {
@@ -36,7 +40,18 @@ class Criteria:
         lookups: dict[str, Any] = {name: value for name, value in given.items() if value}
         if self.ruleset and self.version:
             lookups["version"] = None if self.version == DRAFT else int(self.version)
+        if self.slugs is not None:
+            lookups["ruleset__slug__in"] = self.slugs
         return lookups
+
+
+def cursor_after(run: Run) -> tuple[int, int]:
+    """Two numbers for an address, from which `position_of` makes the `after` of the next page."""
+    return (run.started_at - EPOCH) // MICROSECOND, run.pk
+
+
+def position_of(time: int, run: int) -> tuple[datetime, int]:
+    return EPOCH + min(time, 10**17) * MICROSECOND, run
 
 
 def find_runs(criteria: Criteria, count: int, after: tuple[datetime, int] | None = None) -> list[Run]:

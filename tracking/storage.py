@@ -1,6 +1,7 @@
 """Writes a run in one transaction. In SQL, because the ORM would take longer than most runs do."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 
 from django.db import connections, models, transaction
@@ -25,7 +26,14 @@ def _insert(model: type[models.Model], columns: str, summed: str = "") -> str:
     return f"{statement} ON CONFLICT ({key}) DO UPDATE SET {sums}"
 
 
-def store(run: Run, recording: bytes, events: bytes, firings: Counter[str], refirings: Counter[str]) -> None:
+def store(
+    run: Run,
+    recording: bytes,
+    events: bytes,
+    firings: Counter[str],
+    refirings: Counter[str],
+    meanwhile: Callable[[Run], None] | None = None,
+) -> None:
     """Saves the run, which gets its id."""
     connection = connections["default"]
     local = timezone.localtime(run.started_at, timezone.get_default_timezone())
@@ -62,4 +70,6 @@ def store(run: Run, recording: bytes, events: bytes, firings: Counter[str], refi
             _insert(RuleTally, f"{_TALLIED} rule_key rule", "runs firings refirings"),
             [(*tallied, rule_key(name), name, 1, firings[name], refirings[name]) for name in rules],
         )
-    run._state.adding, run._state.db = False, connection.alias
+        run._state.adding, run._state.db = False, connection.alias
+        if meanwhile:
+            meanwhile(run)

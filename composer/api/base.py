@@ -21,6 +21,7 @@ from engine.errors import did_you_mean
 
 PAGE_SIZE = 50
 LARGEST_PAGE = 500
+PAGING = ("page", "page_size")
 
 
 class Pages(PageNumberPagination):
@@ -73,7 +74,10 @@ class ApiView(GenericAPIView[Any]):
         return _checked(form(data=self.request.data, partial=partial), self.request.data)
 
     def query(self, form: type[BaseSerializer[Any]]) -> dict[str, Any]:
-        return _checked(form(data=self.request.query_params.dict()), ())
+        return _checked(
+            form(data=self.request.query_params.dict()),
+            [key for key in self.request.query_params if key not in PAGING],
+        )
 
     def page(self, rows: Any, shape: type[BaseSerializer[Any]]) -> Response:
         shown = shape(self.paginate_queryset(rows), many=True, context={"request": self.request})

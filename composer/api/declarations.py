@@ -82,7 +82,7 @@ class FactTypeChange(DeclarationChange):
         return None if percent is None else f"{abs(percent).normalize():f}"
 
 
-class MemberChange(Seen):
+class MemberSetting(Seen):
     side_effects = serializers.BooleanField(
         allow_null=True, help_text="True for SIDE EFFECTS, false for CACHED, null for its kind's default."
     )
@@ -197,9 +197,9 @@ class OneMember(Table):
     table, shown_as, noun = FactBinding, FactShape, "fact type"
 
     @extend_schema(
-        summary="Set a member's SideEffects", request=MemberChange, responses=FactShape, tags=["Fact types"]
+        summary="Set a member's SideEffects", request=MemberSetting, responses=FactShape, tags=["Fact types"]
     )
     def patch(self, request: Request, slug: str, pk: int, name: str) -> Response:
         member = one(self.row(pk).members.filter(name=name), f"member {name}")
-        drafts.edit_member(member, self.user, **self.valid(MemberChange))
+        drafts.edit_member(member, self.user, **self.valid(MemberSetting))
         return self.show(pk)

@@ -19,7 +19,7 @@ from engine.facts.files import dump_json
 MOST_PROBLEMS = 100
 _LINE_AND_COLUMN = re.compile(r"(?:^|: )line (\d+), column (\d+): ")
 # Such as `Order #2, lines #1, Qty` or `Application at /Application, Income`.
-_STEP = r"[\w.]+(?: #\d+| at /[^\s,:]*)?"
+_STEP = r"[\w.]+(?: #\d+| at /[^\s,:]*)*"
 _MEMBER = re.compile(rf"({_STEP}(?:, {_STEP})*): ")
 
 

@@ -1,5 +1,6 @@
 """Fields that several requests have."""
 
+from datetime import datetime
 from typing import Any
 
 from rest_framework import serializers
@@ -25,3 +26,23 @@ class Revision(serializers.IntegerField):
 class Note(serializers.CharField):
     def __init__(self) -> None:
         super().__init__(default="", allow_blank=True)
+
+
+class VersionChoice(serializers.RegexField):
+    default_error_messages = {"invalid": "Give a version's number, or draft."}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(r"^([1-9][0-9]{0,8}|draft)$", required=False, **options)
+
+
+class Moment(serializers.DateTimeField):
+    """Keeps the offset that it is given, which decides what day it is."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, **options)
+
+    def enforce_timezone(self, value: datetime) -> datetime:
+        # Near the ends of the calendar, a change of time zone would overflow.
+        if not 1 < value.year < 9999:
+            self.fail("overflow")
+        return value if value.tzinfo else super().enforce_timezone(value)

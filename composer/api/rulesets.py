@@ -11,9 +11,10 @@ from rest_framework.reverse import reverse
 from composer.access import Can
 from composer.api.base import ApiView, RulesetApiView, one
 from composer.api.errors import MOST_PROBLEMS, Problem, of_rule_text
-from composer.api.fields import Form, Revision, RuleText
+from composer.api.fields import Form, Revision, RuleText, VersionChoice
+from composer.api.input_schema import input_schema
 from composer.api.schema import shape
-from composer.models import AuditEntry, Ruleset
+from composer.models import AuditEntry, Ruleset, Source
 from composer.services import compiled, drafts, rulesets
 from composer.services.pieces import title_in
 
@@ -70,6 +71,10 @@ class RulesetSearch(Form):
     archived = serializers.BooleanField(default=False)
 
 
+class Which(Form):
+    version = VersionChoice(help_text="A number or `draft`. By default the live version, if there is one.")
+
+
 class RulesetList(ApiView):
     writes = Can.CREATE
     scoped = True
@@ -123,6 +128,21 @@ class OneRuleset(RulesetApiView):
             if archived:
                 rulesets.set_archived(ruleset, self.user, True)
         return Response(RulesetWithDraft(ruleset).data)
+
+
+class InputSchema(RulesetApiView):
+    @extend_schema(summary="Describe a ruleset's input", parameters=[Which], responses=dict, tags=TAG)
+    def get(self, request: Request, slug: str) -> Response:
+        """As a JSON Schema."""
+        ruleset = self.ruleset
+        choice = self.query(Which).get("version") or (str(ruleset.live.number) if ruleset.live else "draft")
+        return Response(input_schema(compiled.ruleset_of(_source(ruleset, choice)).program))
+
+
+def _source(ruleset: Ruleset, choice: str) -> Source:
+    if choice == "draft":
+        return compiled.snapshot(ruleset)
+    return one(ruleset.versions.filter(number=int(choice)), f"version {choice} of {ruleset.slug}").source
 
 
 class Entry(serializers.ModelSerializer[AuditEntry]):

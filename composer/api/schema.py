@@ -38,6 +38,13 @@ class AutoSchema(openapi.AutoSchema):
             operation["responses"]["4XX"] = _ERROR
         return operation
 
+    def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
+        """A lone `shape` would be read as a table of statuses."""
+        given = self.get_response_serializers()
+        if isinstance(given, dict) and "$ref" in given:
+            return {"200": {"description": "", "content": {"application/json": {"schema": given}}}}
+        return super()._get_response_bodies(direction)
+
     def get_description(self) -> str:
         """The method's docstring alone: a view's is written for those who read the code."""
         return " ".join((getattr(self.view, self.method.lower()).__doc__ or "").split())

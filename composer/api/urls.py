@@ -4,6 +4,7 @@ from composer.api import declarations, rulesets, versions
 
 of_one_ruleset = [
     path("", rulesets.OneRuleset.as_view(), name="ruleset"),
+    path("schema/", rulesets.InputSchema.as_view(), name="input-schema"),
     path("rules/", declarations.Rules.as_view(), name="rules"),
     path("rules/<int:pk>/", declarations.OneRule.as_view(), name="rule"),
     path("rules/<int:pk>/duplicate/", declarations.Duplicate.as_view(), name="duplicate"),

@@ -6,10 +6,11 @@ from time import perf_counter
 
 from msgspec import Raw, Struct
 
-from engine.errors import InputError, RunError
+from engine.errors import InputError, LimitError, RunError
 from engine.executor.limits import Limits
 from engine.executor.result import Result
 from engine.facts.json_text import dump_json
+from engine.language.program import Program
 from engine.ruleset import Ruleset
 from engine.tracing.answers import Answers
 from engine.tracing.events import Level
@@ -31,6 +32,9 @@ class Recording(Struct, frozen=True, array_like=True):
     error: str
     failed_rule: str | None
     progress: int
+    at_limit: bool = False
+    # Whether its process was killed, as would be the one that replayed it.
+    killed: bool = False
 
 
 class Recorded(Struct, frozen=True):
@@ -71,8 +75,18 @@ def record(
         str(error or ""),
         error.rule if isinstance(error, RunError) else None,
         recorder.progress,
+        isinstance(error, LimitError),
     )
     return Recorded(recording, recorder, result, error, seconds)
+
+
+def record_of_kill(
+    program: Program, inputs: Sequence[object], clock: datetime, error: RunError, seconds: float
+) -> Recorded:
+    """For a run whose events went with its process."""
+    texts = [text for given in inputs if (text := _text(given)) is not None]
+    recording = Recording(texts, [], clock, {}, NO_RESULT, str(error), None, 0, at_limit=True, killed=True)
+    return Recorded(recording, Recorder(program, Level.OUTCOME), None, error, seconds)
 
 
 def result_json(result: Result | None) -> Raw:

@@ -56,6 +56,8 @@ class _Replayer(Recorder):
 
 
 def replay(ruleset: Ruleset, recording: Recording, level: Level, limit: int = REPLAY_LIMIT) -> Trace:
+    if recording.killed:
+        raise ReplayError("This run cannot be replayed: it could be stopped only by ending its process.")
     if recording.live:
         raise ReplayError(
             f"This run cannot be replayed: it worked on live Python objects ({', '.join(recording.live)}), "

@@ -5,7 +5,6 @@ from django.db import transaction
 from django.test import Client
 from rest_framework.test import APIClient
 
-from composer.services import versions
 from tests.addresses import addresses
 
 RANKS = ["nobody", "no role", "viewer", "runner", "author", "publisher", "admin", "staff"]
@@ -23,8 +22,12 @@ LEAST_ROLE = {
     "composer:publish": ("publisher", "publisher"),
     "composer:make-live": ("viewer", "publisher"),
     "composer:archive": ("viewer", "publisher"),
+    "composer:facts-sample": ("author", "author"),
+    "composer:rule-builder": ("viewer", "viewer"),
+    "composer:check-rule": ("viewer", "viewer"),
+    "composer:check-text": ("viewer", "viewer"),
     "tracking:runs": ("viewer", "viewer"),
-    "tracking:run-panel": ("viewer", "runner"),
+    "tracking:try-panel": ("viewer", "runner"),
     "tracking:recording": ("viewer", "admin"),
     "tokens:index": ("viewer", "viewer"),
     "tokens:revoke": ("viewer", "viewer"),
@@ -38,11 +41,6 @@ LEAST_ROLE = {
     "api:run-batch": ("viewer", "runner"),
     "api:recording": ("viewer", "admin"),
 }
-
-
-@pytest.fixture
-def live_loan(loan, ada):
-    versions.publish(loan, ada)
 
 
 def answers(client, chosen=lambda path: True):
@@ -89,13 +87,13 @@ def test_a_token_reaches_what_its_role_allows_and_no_page(role, live_loan, api_a
         return path.startswith(("/api/", "/metrics")) and path != "/api/docs/"
 
     client = api_as(role)
-    assert list(mistakes(role, answers(client, for_programs))) == []
-    assert list(mistakes("nobody", answers(client, lambda path: not for_programs(path)))) == []
+    assert "\n".join(mistakes(role, answers(client, for_programs))) == ""
+    assert "\n".join(mistakes("nobody", answers(client, lambda path: not for_programs(path)))) == ""
 
 
 def test_an_unknown_token_reaches_nothing(live_loan):
     client = APIClient(headers={"Authorization": "Bearer rw_unknown"})
-    assert list(mistakes("nobody", answers(client))) == []
+    assert "\n".join(mistakes("nobody", answers(client))) == ""
 
 
 def test_a_limited_token_learns_nothing_of_other_rulesets(live_loan, api_as):

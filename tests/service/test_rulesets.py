@@ -1,10 +1,9 @@
 """Writing and publishing rules through the API."""
 
-from dataclasses import replace
-
 import pytest
 
 from composer.models import Ruleset
+from tests.service.samples import error
 
 PRICING = """VALUE Total: decimal
 VALUE Discount: decimal DEFAULT 0
@@ -26,11 +25,6 @@ HOME = "/api/rulesets/pricing/"
 @pytest.fixture
 def created(api):
     return api.post("/api/rulesets/", {"slug": "pricing", "name": "Pricing", "source": PRICING})
-
-
-def error(answer, status):
-    assert answer.status_code == status, answer.content
-    return answer.json()["error"]
 
 
 def names(api, what="rules"):
@@ -171,8 +165,8 @@ def test_archiving_takes_a_publisher(api, api_as, created):
     assert [api.get(f"/api/rulesets/{query}").json()["count"] for query in ("", "?archived=true")] == [0, 1]
 
 
-def test_rules_past_the_limit_are_refused(api, created, settings):
-    settings.LIMITS = replace(settings.LIMITS, rules=1)
+def test_rules_past_the_limit_are_refused(api, created, limit):
+    limit(rules=1)
     error(api.post("/api/rulesets/", {"name": "Another", "source": PRICING}), 413)
     assert "at most 1 rules" in error(api.post(f"{address(api, 'rules', 'Large')}duplicate/"), 413)["message"]
     assert Ruleset.objects.count() == 1

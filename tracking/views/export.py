@@ -43,15 +43,19 @@ def as_json(request: Request, inspection: Inspection) -> HttpResponse:
     return _download(dump_json(document, indent=2), "application/json", f"run-{inspection.run.pk}.json")
 
 
-@run_view
-def as_text(request: Request, inspection: Inspection) -> HttpResponse:
+def as_classic_text(inspection: Inspection) -> str:
     """Two of the four kinds of event belong to the highest level, so this always asks for that."""
     run, trace = inspection.run, inspection.trace(Level.EVERYTHING)
     time = timezone.localtime(run.started_at)
     text = "".join(classic_text(inspection.program, trace, run.ruleset.name, str(run.pk), time))
     if inspection.replay_error:
         text += f"\n(Only what was recorded is here. {inspection.replay_error})\n"
-    return _download(text, "text/plain; charset=utf-8", f"run-{run.pk}.txt")
+    return text
+
+
+@run_view
+def as_text(request: Request, inspection: Inspection) -> HttpResponse:
+    return _download(as_classic_text(inspection), "text/plain; charset=utf-8", f"run-{inspection.run.pk}.txt")
 
 
 def _download(text: str, content_type: str, name: str) -> HttpResponse:

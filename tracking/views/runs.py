@@ -1,7 +1,7 @@
 """The list of runs: of all rulesets, or of one."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -12,13 +12,11 @@ from django.shortcuts import render
 from composer.access import Can, Request, require, ruleset_view, wants_fragment
 from composer.models import Ruleset
 from tracking.models import Outcome, Run
-from tracking.search import ANY_ERROR, DRAFT, Criteria, find_runs
+from tracking.search import ANY_ERROR, DRAFT, Criteria, cursor_after, find_runs, position_of
 from tracking.views.shared import number
 
 RUNS_PER_PAGE = 50
 RULES_SUGGESTED = 500
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MICROSECOND = timedelta(microseconds=1)
 
 
 class MomentField(forms.DateTimeField):
@@ -95,8 +93,8 @@ def _runs(request: Request, ruleset: Ruleset | None) -> HttpResponse:
         "live": not after and form.is_valid() and "paused" not in request.GET,
     }
     if len(runs) > RUNS_PER_PAGE:
-        last = runs[RUNS_PER_PAGE - 1]
-        context["older"] = {"at": (last.started_at - EPOCH) // MICROSECOND, "run": last.pk}
+        time, last = cursor_after(runs[RUNS_PER_PAGE - 1])
+        context["older"] = {"at": time, "run": last}
     return render(request, "tracking/runs.html" + ("#part" if wants_fragment(request) else ""), context)
 
 
@@ -104,4 +102,4 @@ def _cursor(request: Request) -> tuple[datetime, int] | None:
     time, run = number(request, "at"), number(request, "run")
     if time is None or run is None:
         return None
-    return EPOCH + min(time, 10**17) * MICROSECOND, run
+    return position_of(time, run)

@@ -1,0 +1,1 @@
+"""The REST API of what happened: runs, their traces and their explanations."""

@@ -1,0 +1,203 @@
+"""Running a ruleset: once, or on a batch of inputs."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cached_property
+from time import monotonic
+from typing import Any
+
+from django.conf import settings
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
+from msgspec import UNSET, Struct, UnsetType
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from composer.access import Can
+from composer.api.base import RulesetApiView
+from composer.api.errors import ApiError, Error, Failure, api_error
+from composer.api.fields import Form, Moment, VersionChoice
+from composer.api.schema import shape
+from composer.models import Version
+from composer.services import compiled
+from composer.services.errors import TooLarge
+from engine.errors import RulewrightError
+from engine.facts.files import Input, dump_json
+from engine.facts.xml import document_text
+from tracking.api.bodies import inputs_in, inputs_of
+from tracking.api.live import version_to_run
+from tracking.execution import Execution, execute
+from tracking.host import acts_outside
+from tracking.idempotency.once import Interrupted, KeyReused, digest_of, once
+from tracking.models import Run
+from tracking.models.runs import LONGEST_CORRELATION_ID
+from tracking.search import DRAFT
+
+TAG = ["Running"]
+LONGEST_KEY = 255
+
+
+class Answer(Struct):
+    """A run's result. `version` is null for the draft."""
+
+    id: int
+    version: int | None
+    values: dict[str, Any]
+    facts: dict[str, list[dict[str, Any]]]
+    retracted: dict[str, list[dict[str, Any]]]
+    documents: list[str]
+    calls: list[dict[str, Any]]
+    fired: list[str]
+    halted: bool
+
+
+class BatchItem(Struct):
+    """What a request for this input alone would have got."""
+
+    status: int
+    result: Answer | UnsetType = UNSET
+    error: Failure | UnsetType = UNSET
+
+
+class BatchAnswer(Struct):
+    succeeded: int
+    failed: int
+    results: list[BatchItem]
+
+
+class RunOptions(Form):
+    version = VersionChoice(help_text="A version's number, or `draft`. By default, the live version.")
+    correlation_id = serializers.CharField(
+        max_length=LONGEST_CORRELATION_ID, required=False, help_text="Your own id, by which to find the run."
+    )
+    now = Moment(help_text="What Today() and Now() give. By default, the server's clock.")
+
+
+class Batch(Form):
+    inputs = serializers.ListField(help_text="For each run, what its JSON body would be.")
+
+
+_FACTS = {"type": "object", "additionalProperties": True}
+_XML = {"type": "string", "contentMediaType": "application/xml"}
+_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    {"type": "string", "maxLength": LONGEST_KEY},
+    OpenApiParameter.HEADER,
+    description="A retry with the same key gets the first answer, and performs no ACTION again.",
+)
+
+
+class Running(RulesetApiView):
+    writes = Can.RUN
+
+    @cached_property
+    def chosen(self) -> dict[str, Any]:
+        # Making a serializer takes as long as a small run does.
+        return self.query(RunOptions) if self.request.META.get("QUERY_STRING") else {}
+
+    @cached_property
+    def target(self) -> Version | None:
+        """Chosen once, so that a batch stays on one version. None is the draft."""
+        number = self.chosen.get("version")
+        return None if number == DRAFT else version_to_run(self.kwargs["slug"], number and int(number))
+
+    def answer(self, inputs: list[Input], position: int | None = None) -> tuple[Answer | ApiError, bool]:
+        """The second part says whether it is that of an earlier request."""
+        version, user = self.target, self.user
+        now: datetime | None = self.chosen.get("now")
+
+        def start(while_storing: Callable[[Run], None] | None = None) -> Execution:
+            return execute(
+                version.ruleset if version else self.ruleset,
+                inputs,
+                caller=user.get_username(),
+                version=version,
+                correlation_id=self.chosen.get("correlation_id", ""),
+                now=now,
+                perform_actions=version is not None,
+                while_storing=while_storing,
+            )
+
+        if not (key := self.request.META.get("HTTP_IDEMPOTENCY_KEY")):
+            return _answer(start()), False
+        if len(key) > LONGEST_KEY:
+            raise ApiError(400, "invalid", f"An Idempotency-Key has at most {LONGEST_KEY} characters.")
+        texts = [dump_json(each) if isinstance(each, dict) else document_text(each) for each in inputs]
+        try:
+            execution, earlier = once(
+                digest_of(user.pk, self.kwargs["slug"], key, position),
+                digest_of(texts, self.chosen.get("version"), now),
+                start,
+                acts_outside=version is not None
+                and acts_outside(compiled.ruleset_of(version.source).program),
+            )
+        except KeyReused as refusal:
+            raise ApiError(422, "key_reused", str(refusal)) from None
+        except Interrupted as refusal:
+            raise ApiError(409, "interrupted", str(refusal)) from None
+        return _answer(execution), earlier
+
+
+class RunRuleset(Running):
+    @extend_schema(
+        summary="Run a ruleset",
+        parameters=[RunOptions, _KEY],
+        request={
+            "application/json": {"anyOf": [_FACTS, {"type": "array", "items": {"anyOf": [_FACTS, _XML]}}]},
+            "application/xml": _XML,
+            "multipart/form-data": {"type": "object", "additionalProperties": {"type": "string"}},
+        },
+        responses={200: shape(Answer), 422: shape(Error)},
+        examples=[OpenApiExample("The discounts example", {"Total": 250}, request_only=True)],
+        tags=TAG,
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """The body is JSON facts, XML documents, or both: as a JSON list, as the parts of a form, or one
+        after another. The run is recorded before it is answered, and so is one that fails."""
+        answer, earlier = self.answer(inputs_in(request._request))
+        headers = {"Idempotent-Replayed": "true"} if earlier else None
+        if isinstance(answer, ApiError):
+            answer.headers = headers
+            raise answer
+        return Response(answer, headers=headers)
+
+
+class RunBatch(Running):
+    @extend_schema(
+        summary="Run a ruleset on many inputs",
+        parameters=[RunOptions, _KEY],
+        request=Batch,
+        responses=shape(BatchAnswer),
+        tags=TAG,
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Each input is a run of its own, on the same version. One that fails does not stop the others."""
+        limits, inputs = settings.LIMITS, self.valid(Batch)["inputs"]
+        if len(inputs) > limits.batch_inputs:
+            raise TooLarge(f"inputs: a batch takes at most {limits.batch_inputs:,} inputs")
+        if not self.target:
+            compiled.ruleset_of(compiled.snapshot(self.ruleset))
+        deadline = monotonic() + limits.batch_seconds
+        items = [self._item(given, position, deadline) for position, given in enumerate(inputs)]
+        succeeded = sum(item.status == 200 for item in items)
+        return Response(BatchAnswer(succeeded, len(items) - succeeded, items))
+
+    def _item(self, given: object, position: int, deadline: float) -> BatchItem:
+        try:
+            if monotonic() > deadline:
+                raise ApiError(429, "not_run", "The batch reached its time limit before this input's turn.")
+            answer, _ = self.answer(inputs_of(given), position)
+        except (ApiError, RulewrightError) as refusal:
+            answer = api_error(refusal)
+        if isinstance(answer, ApiError):
+            return BatchItem(answer.status, error=answer.failure)
+        return BatchItem(200, answer)
+
+
+def _answer(execution: Execution) -> Answer | ApiError:
+    run = execution.run
+    if execution.result:
+        return Answer(run.pk, run.version, **execution.result.as_dict())
+    error = api_error(execution.error or RulewrightError())
+    error.failure.run = run.pk
+    return error

@@ -1,0 +1,1 @@
+"""Runs that happen once, however often they are asked for."""
