@@ -41,6 +41,6 @@ def assert_accessible(page):
 
 def type_rules(page, text):
     """Types over everything in the page's editor of rule text."""
-    page.locator(".cm-content, textarea[data-rules-editor]").locator("visible=true").first.focus()
+    page.locator(".cm-content").locator("visible=true").first.focus()
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.insert_text(text)
