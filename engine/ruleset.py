@@ -15,8 +15,12 @@ from engine.executor.limits import Guard, Limits
 from engine.executor.result import Result, result_of
 from engine.facts.convert import Unfit
 from engine.facts.intake import clock_reading, take_inputs
-from engine.language.checker import check_text
+from engine.language.checker import check
+from engine.language.parser import parse
 from engine.language.program import Program
+from engine.language.sharing import link
+from engine.language.shelf import Shelf
+from engine.rule_files import rule_text, vocabularies_for
 from engine.session import Session
 from engine.translator.census import Census
 from engine.translator.machine import Machine
@@ -39,13 +43,23 @@ class Ruleset:
         self._plain: Machine | None = None
 
     @staticmethod
-    def parse(text: str, functions: Functions = (), classes: Classes = ()) -> Ruleset:
+    def parse(
+        text: str, functions: Functions = (), classes: Classes = (), *, vocabularies: Iterable[str] = ()
+    ) -> Ruleset:
         """The rulesets parsed last are kept, so the same text is not compiled twice."""
-        return _compiled(text).with_host(functions, classes)
+        return _compiled(text, *vocabularies).with_host(functions, classes)
 
-    @classmethod
-    def load(cls, path: str | PathLike[str], functions: Functions = (), classes: Classes = ()) -> Self:
-        return cls.parse(Path(path).read_text(encoding="utf-8-sig"), functions, classes)
+    @staticmethod
+    def load(
+        path: str | PathLike[str],
+        functions: Functions = (),
+        classes: Classes = (),
+        *,
+        name: str | None = None,
+    ) -> Ruleset:
+        """Reads rule text or BRL. `name` picks among the rulesets of a BRL file."""
+        text = rule_text(Path(path), name)
+        return Ruleset.parse(text, functions, classes, vocabularies=vocabularies_for(text, Path(path)))
 
     def with_host(self, functions: Functions = (), classes: Classes = ()) -> Self:
         """The same compiled rules with other functions and classes."""
@@ -102,5 +116,5 @@ class Ruleset:
 
 
 @lru_cache(maxsize=8)
-def _compiled(text: str) -> Ruleset:
-    return Ruleset(check_text(text))
+def _compiled(text: str, *vocabularies: str) -> Ruleset:
+    return Ruleset(check(link(parse(text), Shelf(vocabularies))))

@@ -18,7 +18,7 @@ type Input = dict[str, Any] | Document
 MAX_BYTES = 256 * 1024 * 1024
 
 _SPACE = re.compile(r"[\s\ufeff]*")
-_XML_BYTES = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*<")
+XML_BYTES = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*<")
 # Markup that is never closed runs to the end, which keeps scanning linear.
 _ASIDE = r"<!--.*?(?:-->|\Z)|<\?(?!xml\s).*?(?:\?>|\Z)"
 _MARKUP = re.compile(
@@ -55,7 +55,7 @@ def read_pasted(text: str, *, lists: bool = False) -> list[Input]:
 def _read_file(data: bytes | str, lists: bool) -> Input:
     _check_size(data)
     if isinstance(data, bytes):
-        if _XML_BYTES.match(data):
+        if XML_BYTES.match(data):
             return _parse_xml(data)
         try:
             data = data.decode(json.detect_encoding(data))

@@ -1,0 +1,1 @@
+"""The Business Rules Language of BizTalk and Azure Logic Apps, to the rule model and back."""

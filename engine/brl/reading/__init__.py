@@ -1,0 +1,1 @@
+"""From BRL to the rule model."""

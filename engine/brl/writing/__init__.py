@@ -1,0 +1,1 @@
+"""From the rule model to BRL."""
