@@ -39,7 +39,8 @@ def _decoded(tree: str) -> t.Rule:
     try:
         rule = msgspec.json.decode(tree, type=t.Rule)
         # A click can take a rule a little past the limits, and its text must still be written.
-        list(t.parts_of(rule, -t.MAX_DEPTH))
+        if len(list(t.parts_of(rule, -t.MAX_DEPTH))) > 2 * t.MAX_PARTS:
+            raise t.TooLarge
     except msgspec.DecodeError, RecursionError, t.TooLarge:
         raise BadRequest("not a rule of the builder") from None
     return rule

@@ -128,7 +128,9 @@ class ConditionWriter:
 
     def term(self, part: t.Term, wanted: Type | None, choices: c.Choices, *, assigned: bool = False) -> Typed:
         menu = choices.terms(wanted, assigned=assigned)
-        if part.source == t.Source.UNREAD:
+        if part.source == t.Source.UNREAD and len(self.looks) > t.MAX_PARTS:
+            part.source = t.Source.FORMULA
+        elif part.source == t.Source.UNREAD:
             read_term(part, wanted, menu)
         if part.source == t.Source.LITERAL and not c.offers(menu, part.source):
             part.source = ""

@@ -15,6 +15,7 @@ from engine.language.types import ListOf, Scalar, Type
 from engine.language.words import GAP
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?%?")
+_LONGEST_IN_PICKERS = 1000
 _PRODUCTS = ("*", "/", "MOD")
 TOTALS = (t.Source.COUNT, t.Source.SUM, t.Source.AVG, t.Source.MIN, t.Source.MAX)
 
@@ -56,6 +57,10 @@ def read_term(term: t.Term, wanted: Type | None, menu: Menu) -> None:
             term.source = t.Source.LITERAL if wanted else ""
     elif isinstance(node, m.Name | m.Access):
         term.source = term.formula
+    elif _is_literal(node, wanted):
+        term.source, term.literal = t.Source.LITERAL, typed_form(node)
+    elif len(term.formula) > _LONGEST_IN_PICKERS:
+        return
     elif isinstance(node, m.Arithmetic):
         term.source, term.operands = t.Source.CALCULATION, _operands(node)
     elif isinstance(node, m.Aggregate) and f":{node.function}" in TOTALS:
@@ -65,8 +70,6 @@ def read_term(term: t.Term, wanted: Type | None, menu: Menu) -> None:
             read_group(node.where),
         )
         term.operands = [unread(node.value)] if node.value else []
-    elif _is_literal(node, wanted):
-        term.source, term.literal = t.Source.LITERAL, typed_form(node)
 
 
 def _is_literal(node: m.Expression, wanted: Type | None) -> bool:

@@ -111,6 +111,11 @@ def test_a_very_large_rule_is_left_to_the_text_view(signed_in, shop, condition):
     assert "too large for the guided builder" in answer.text
 
 
+def test_a_very_long_calculation_is_one_formula(signed_in, shop):
+    text = f'RULE "r" IF true THEN Out = {" + ".join(["Out"] * 5000)}'
+    assert signed_in.post("/rulesets/shop/rules/0/builder/", {"text": text}).text.count("<select") == 3
+
+
 def test_the_deepest_rule_that_the_builder_takes_is_drawn(signed_in, shop):
     condition = "NOT (" * 13 + "Out > 1" + ")" * 13
     answer = signed_in.post("/rulesets/shop/rules/0/builder/", {"text": f'RULE "r" IF {condition} THEN Halt'})

@@ -46,12 +46,12 @@ async function drawUntilCurrent() {
     const values = { tree: treeField.value, text: textField.value };
     await htmx.ajax("POST", builder.dataset.draw, { source: builder, target: builder, swap: "innerMorph", values });
   } while (sent !== edits);
-  builder.ariaBusy = drawing = null;
+  builder.ariaBusy = null;
 }
 
 function draw() {
   clearTimeout(pause);
-  return (drawing ??= drawUntilCurrent());
+  return (drawing ??= drawUntilCurrent().finally(() => (drawing = null)));
 }
 
 function remember(field) {
