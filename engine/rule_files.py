@@ -22,12 +22,6 @@ def imported_from(data: bytes) -> list[Imported]:
     return import_brl(read_brl(data))
 
 
-def runnable(imported: Imported) -> str:
-    if imported.report.blocking:
-        raise RulesError(imported.report.blocking)
-    return imported.text
-
-
 def rule_text(path: Path, name: str | None = None) -> str:
     """`name` picks among the rulesets of a BRL file."""
     data = path.read_bytes()
@@ -40,7 +34,9 @@ def rule_text(path: Path, name: str | None = None) -> str:
     others = {each.heading.text for each in imported if not each.heading.vocabulary} - {chosen.heading.text}
     if others and name is None:
         warn(f"{path} also holds {', '.join(sorted(others))}; taking the {chosen.label}.", stacklevel=3)
-    return runnable(chosen)
+    if chosen.report.blocking:
+        raise RulesError(chosen.report.blocking)
+    return chosen.text
 
 
 def vocabularies_for(text: str, path: Path) -> list[str]:

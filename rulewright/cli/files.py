@@ -4,9 +4,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from warnings import catch_warnings
 
 from engine.errors import RulesError, RulewrightError
-from engine.facts.files import MAX_BYTES, Input, read_facts
+from engine.facts.files import MAX_BYTES, XML_BYTES, Input, read_facts
+from engine.rule_files import imported_from
 from engine.ruleset import Ruleset
 
 ROW_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".ndjson")
@@ -25,12 +27,36 @@ def opening(name: str) -> Iterator[None]:
         raise RulewrightError(f"{name}: {error.strerror}") from None
 
 
-def load_rules(name: str) -> Ruleset:
-    try:
-        with opening(name):
-            return Ruleset.load(name)
-    except RulesError as error:
-        raise RulewrightError("\n".join(f"{name}: {problem}" for problem in error.problems)) from None
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Puts the file's name before each mistake that is found in it."""
+    with opening(name):
+        try:
+            yield
+        except RulewrightError as error:
+            mistakes = error.problems if isinstance(error, RulesError) else [error]
+            raise RulewrightError("\n".join(f"{name}: {each}" for each in mistakes)) from None
+
+
+def load_rules(name: str, title: str | None = None) -> Ruleset:
+    """`title` picks among the rulesets of a BRL file."""
+    with naming(name), catch_warnings(record=True, action="always", category=UserWarning) as warnings:
+        ruleset = Ruleset.load(name, name=title)
+    for warning in warnings:
+        print(warning.message, file=sys.stderr)
+    return ruleset
+
+
+def every_ruleset(name: str) -> Iterator[tuple[str, Ruleset]]:
+    """A BRL file may hold several. Each comes with how to name it in a message."""
+    with naming(name), Path(name).open("rb") as file:
+        imported = imported_from(Path(name).read_bytes()) if XML_BYTES.match(file.read(1024)) else []
+        if blocking := [problem for each in imported for problem in each.report.blocking]:
+            raise RulesError(blocking)
+    if not imported:
+        yield name, load_rules(name)
+    for each in imported:
+        yield f"{name}: {each.label}", Ruleset.parse(each.text)
 
 
 def typed_name(argument: str) -> tuple[str | None, str]:

@@ -9,7 +9,7 @@ from rulewright.cli.files import load_inputs, load_rules
 
 
 def perform(options: Namespace) -> int:
-    ruleset = load_rules(options.rules)
+    ruleset = load_rules(options.rules, options.name)
     inputs = load_inputs(options.facts, ruleset)
     clock = options.now or datetime.now(UTC)
     if options.functions:
