@@ -119,14 +119,14 @@ class JsonField:
         self.member = member
         self.required = required
         # Generated code reads and writes an undotted key itself.
-        self.key = None if "." in path else path
+        self.key: Any = None if "." in path else path
         self._path = KeyPath(path, keys)
         self._keys = keys
         self._convert = converter(member.type)
 
     def read(self, data: Data) -> object:
         try:
-            holder, key = self._path.locate(data)
+            holder, key = (data, self.key) if self.key in data else self._path.locate(data)
             value = self._convert(holder.get(key))
         except Unfit as cause:
             raise at(self.member.name, cause) from None

@@ -135,6 +135,7 @@ class Methods:
             router.tell(moving)
             before = {pattern: router.outcome(tests) for pattern, tests in gates.items()}
         source.line(f"f.{attribute} = new")
+        router.drop_memos([attribute])
         with source.when(self._alive):
             router.file(indexes)
             router.retest([pattern for pattern in patterns if pattern not in gates])
@@ -142,7 +143,6 @@ class Methods:
                 with source.when([f"{before[pattern]} != {router.outcome(tests)}"]):
                     router.retest([pattern])
             router.tell(watchers)
-        router.drop_memos([attribute])
 
     def _add_publisher(self, slot: int) -> None:
         layout = self.layout

@@ -44,7 +44,7 @@ def _write_arrival(source: Source, layout: Layout, *, given: bool) -> None:
 def _write_json_member(source: Source, layout: Layout, slot: int, field: JsonField) -> None:
     member, mode, line = field.member, layout.network.mode, source.line
     read = f"x = {source.constant(field.read)}(data)"
-    if field.key is None or isinstance(member.type, ListOf):
+    if field.key is None or (isinstance(member.type, ListOf) and member.default is not None):
         line(read)
     else:
         key = source.constant(field.key)

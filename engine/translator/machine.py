@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from engine.executor.agenda import HALT, REVISE, stop
 from engine.executor.host import Host
 from engine.executor.interceptor import Interceptor
+from engine.executor.limits import Guard, Limits
 from engine.executor.matches import revise
 from engine.executor.runtime import NAMES
 from engine.executor.state import CompiledRule, Maker, State, Task
@@ -19,7 +20,7 @@ from engine.translator import loading
 from engine.translator.changes import Methods
 from engine.translator.firing import build_firing, lock_order
 from engine.translator.layouts import Layout
-from engine.translator.matching import build_join, build_recheck
+from engine.translator.matching import build_filter, build_join, build_recheck
 from engine.translator.network import Mode, Network, RulePlan
 from engine.translator.source import Module, Source
 
@@ -89,6 +90,9 @@ class Machine:
             lock_places=tuple(places[variable.number] for variable in lock_order(plan.rule)),
             still_true=build_recheck(plan, network, module) if plan.doubts and not plan.eager else None,
         )
+        for pattern in plan.patterns.values():
+            if pattern.filters and (pattern.reseeded or pattern is plan.driver):
+                pattern.passes = build_filter(pattern, network, module)
         tasks = {pattern.number: build_join(pattern, network, module) for pattern in plan.joined}
         tasks[plan.task] = build_firing(plan, network, module)
         self._tasks |= tasks
@@ -116,6 +120,7 @@ class Machine:
     def _reference_state(self) -> State:
         """Reference data, loaded and indexed once for all runs."""
         s = self.new_state(Host(), None)
+        s.guard, s.ticks = Guard(Limits()), 0
         for number, fact_type, row in reference_facts(self.program):
             s.count = number - 1
             self._reference_loaders[fact_type](s, {name: plain(value) for name, value in row.items()})

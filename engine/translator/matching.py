@@ -26,9 +26,17 @@ def still_true(reader: Reader, variables: Iterable[p.Variable], tests: Iterable[
 
 
 def seed_tests(reader: Reader, pattern: Pattern) -> list[str]:
-    answered = pattern.constraints.answered
+    answered = [*pattern.constraints.answered, *pattern.filters]
     due = [test for test in pattern.join.seed_tests if test.can_fall or test not in answered]
     return still_true(reader, [pattern.variable], ()) + [reader.test(pattern.plan.rule, test) for test in due]
+
+
+def build_filter(pattern: Pattern, network: Network, module: Module) -> Any:
+    source = Source("s", name_of(pattern.variable))
+    reader = Reader(source, network)
+    reader.tick()
+    source.line(f"return {' and '.join([reader.holds(test.node) for test in pattern.filters])}")
+    return source.build(module)
 
 
 def build_join(pattern: Pattern, network: Network, module: Module) -> Any:
@@ -54,7 +62,7 @@ def build_join(pattern: Pattern, network: Network, module: Module) -> Any:
             known = dict.fromkeys([seed, "v0"] if 0 in plan.patterns else [seed])
             with source.helper("s", *known) as stream:
                 _write_loops(reader, pattern, f"yield {_entry(plan)}")
-            _write_start(source, pattern, stream)
+            _write_start(reader, pattern, stream)
         elif plan.eager:
             _write_loops(reader, pattern, f"confirm(s, {tuple_of([task, *carried_names(plan)])})")
         else:
@@ -64,11 +72,11 @@ def build_join(pattern: Pattern, network: Network, module: Module) -> Any:
     return source.build(module)
 
 
-def _write_start(source: Source, pattern: Pattern, stream: str) -> None:
-    steps = pattern.join.steps
+def _write_start(reader: Reader, pattern: Pattern, stream: str) -> None:
+    source, steps = reader.source, pattern.join.steps
     if all(step.variable.type.rows is None for step in steps):
         with source.block(f"if s.count < {int(FEW_COMBINATIONS ** (1 / max(2, len(steps))))}"):
-            source.line(f"for entry in {stream}: heappush(queue, entry)")
+            _write_loops(reader, pattern, f"heappush(queue, {_entry(pattern.plan)})", waits=False)
             source.line("continue")
     if pattern.reseeded:
         source.line(
@@ -84,7 +92,7 @@ def _entry(plan: RulePlan) -> str:
     return tuple_of([f"{sign}{name}.number" for name in names] + names)
 
 
-def _write_loops(reader: Reader, pattern: Pattern, innermost: str) -> None:
+def _write_loops(reader: Reader, pattern: Pattern, innermost: str, *, waits: bool = True) -> None:
     source, plan, steps = reader.source, pattern.plan, pattern.join.steps
     order = ("newest" if plan.newest_first else "oldest") if pattern.lazy else None
     for step in steps:
@@ -94,7 +102,7 @@ def _write_loops(reader: Reader, pattern: Pattern, innermost: str) -> None:
         source.unless([reader.test(plan.rule, test) for test in tests], "continue")
     source.line(innermost)
     for depth in reversed(range(len(steps))):
-        if pattern.lazy:
+        if pattern.lazy and waits:
             # Rules fired while the stream waited: leave a loop whose outer facts no longer match.
             variables = [pattern.variable, *[step.variable for step in steps[:depth]]]
             tests = [*pattern.join.seed_tests, *[test for step in steps[:depth] for test in step.tests]]

@@ -6,7 +6,7 @@ it has a volatile test, or an interceptor watches the agenda.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import TypeGuard
 
@@ -52,6 +52,10 @@ class Pattern:
         self.slots = {slot for test in plan.tests for slot in test.slots_of(variable.number)}
         self.named = variable in plan.rule.named
         self.constraints = Constraints(variable.number, () if mode.watching else plan.tests)
+        # Its other tests on the fact alone, tried before it becomes a seed; and their generated function.
+        own = [test for test in plan.tests if test.is_key_of(variable.number) and not test.live]
+        self.filters = [] if mode.watching else [t for t in own if t not in self.constraints.answered]
+        self.passes: Callable[..., bool] | None = None
         self.join = plan.planner.join(variable, plan.rule.bindings, plan.tests, ordered=False)
         self.lazy = False
         if not plan.eager and len(plan.carried) > 1 and not self._is_one_lookup(self.join):

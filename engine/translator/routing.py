@@ -87,11 +87,17 @@ class Router:
         for name, node in subjects.items():
             source.line(f"{values[name]} = {reader.code(node)}")
         source.line(f"work = s.work; seed = ({fact}.number, {fact})")
-        for table in tables_for([(constraints, task) for task, constraints in rows.items()]):
-            guards, tasks = self._look_up(table, values)
-            with source.when(guards), source.block(f"for task in {tasks}"):
-                source.line("if task in work: heappush(work[task], seed)")
-                source.line("else: work[task] = [seed]; heappush(s.agenda, task)")
+        filters = {pattern.task: pattern.passes for pattern in patterns if pattern.passes}
+        for filtered in (False, True):
+            for table in tables_for(
+                [(row, task) for task, row in rows.items() if (task in filters) == filtered]
+            ):
+                guards, tasks = self._look_up(table, values)
+                with source.when(guards), source.block(f"for task in {tasks}"):
+                    if filtered:
+                        source.line(f"if not {source.constant(filters)}[task](s, {fact}): continue")
+                    source.line("if task in work: heappush(work[task], seed)")
+                    source.line("else: work[task] = [seed]; heappush(s.agenda, task)")
 
     def _look_up(self, table: Table, values: dict[str, str]) -> tuple[list[str], str]:
         constant = self.source.constant
