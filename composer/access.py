@@ -45,11 +45,13 @@ def ruleset_view(post: Can = Can.EDIT) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def guarded(request: Request, slug: str, **arguments: Any) -> HttpResponseBase:
+        def guarded(
+            request: Request, slug: str, model: type[Ruleset] = Ruleset, **arguments: Any
+        ) -> HttpResponseBase:
             require(request.user, Can.VIEW)
             if request.method not in ("GET", "HEAD"):
                 require(request.user, post)
-            ruleset = get_object_or_404(Ruleset.objects.select_related("live"), slug=slug)
+            ruleset = get_object_or_404(model.objects.select_related("live"), slug=slug)
             return view(request, ruleset, **arguments)
 
         return guarded

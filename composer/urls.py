@@ -4,17 +4,11 @@ from composer.views import history, rules, rulesets, text, versions
 
 app_name = "composer"
 
-of_one_ruleset: list[URLPattern | URLResolver] = [
-    path("", rules.index, name="rules"),
-    path("problems/", rules.problems, name="problems"),
-    path("rules/<int:pk>/act/", rules.act, name="act"),
-    path("undo/<int:pk>/", rules.undo, name="undo"),
+# Flows have these pages too.
+of_any_text = [
     path("status/", rulesets.status, name="status"),
     path("settings/", rulesets.settings, name="settings"),
     path("archive/", rulesets.archive, name="archive"),
-    path("facts/", include("composer.explorer.urls")),
-    path("", include("composer.editor.urls")),
-    path("text/", text.edit, name="text"),
     path("text/problems/", text.problems, name="text-problems"),
     path("upload/", text.upload, name="upload"),
     path("download/", text.download, name="download"),
@@ -29,6 +23,17 @@ of_one_ruleset: list[URLPattern | URLResolver] = [
     path("history/", history.index, name="history"),
     path("history/<int:pk>/", history.change, name="change"),
     path("history/<int:pk>/restore/", history.restore, name="restore"),
+]
+
+of_one_ruleset: list[URLPattern | URLResolver] = [
+    path("", rules.index, name="rules"),
+    path("problems/", rules.problems, name="problems"),
+    path("rules/<int:pk>/act/", rules.act, name="act"),
+    path("undo/<int:pk>/", rules.undo, name="undo"),
+    path("facts/", include("composer.explorer.urls")),
+    path("", include("composer.editor.urls")),
+    path("text/", text.edit, name="text"),
+    *of_any_text,
 ]
 
 urlpatterns = [

@@ -119,14 +119,14 @@ class RulesetAdmin(ServiceAdmin):
             request, chosen, lambda ruleset: f"{versions.roll_back(ruleset, user_of(request))} is live."
         )
 
-    @admin.action(description="Export the drafts as .rules files", permissions=["view"])
+    @admin.action(description="Export the drafts as files", permissions=["view"])
     def export(self, request: HttpRequest, chosen: QuerySet[Ruleset]) -> HttpResponseBase:
         if len(chosen) == 1:
-            return rules_file(chosen[0].slug, drafts.text_of(chosen[0]))
+            return rules_file(chosen[0].slug + chosen[0].suffix, drafts.text_of(chosen[0]))
         packed = BytesIO()
         with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
             for ruleset in chosen:
-                archive.writestr(f"{ruleset.slug}.rules", drafts.text_of(ruleset))
+                archive.writestr(ruleset.slug + ruleset.suffix, drafts.text_of(ruleset))
         packed.seek(0)
         return FileResponse(packed, as_attachment=True, filename="rulesets.zip")
 

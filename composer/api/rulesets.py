@@ -14,9 +14,9 @@ from composer.api.errors import MOST_PROBLEMS, Problem, of_rule_text
 from composer.api.fields import Form, Revision, RuleText, VersionChoice
 from composer.api.input_schema import input_schema
 from composer.api.schema import shape
-from composer.models import AuditEntry, Ruleset, Source
+from composer.models import AuditEntry, Flow, Ruleset, Source
 from composer.services import compiled, drafts, rulesets
-from composer.services.pieces import title_in
+from composer.services.formats import FLOW, RULES
 
 TAG = ["Rulesets"]
 PROBLEMS = {"type": "array", "items": shape(Problem)}
@@ -45,7 +45,7 @@ class RulesetWithDraft(RulesetSummary):
 
     @extend_schema_field(PROBLEMS)
     def get_problems(self, ruleset: Ruleset) -> list[Problem]:
-        return [of_rule_text(problem) for problem in compiled.problems(ruleset)[:MOST_PROBLEMS]]
+        return [of_rule_text(problem) for problem in drafts.problems(ruleset)[:MOST_PROBLEMS]]
 
 
 class Settings(Form):
@@ -78,13 +78,14 @@ class Which(Form):
 class RulesetList(ApiView):
     writes = Can.CREATE
     scoped = True
+    model: type[Ruleset] = Ruleset
 
     @extend_schema(
         summary="List rulesets", parameters=[RulesetSearch], responses=RulesetSummary(many=True), tags=TAG
     )
     def get(self, request: Request) -> Response:
         wanted = self.query(RulesetSearch)
-        found = Ruleset.objects.select_related("live").filter(
+        found = self.model.objects.select_related("live").filter(
             Q(name__icontains=wanted["search"]) | Q(description__icontains=wanted["search"]),
             archived=wanted["archived"],
         )
@@ -99,10 +100,10 @@ class RulesetList(ApiView):
         self.require_ruleset(given.get("slug"))
         if given.get("requires_approval"):
             self.require(Can.PUBLISH)
-        text = given.pop("source", "")
-        name = given.pop("name", "") or title_in(text) or given.get("slug", "")
-        ruleset = rulesets.create(name, text, self.user, **given)
-        address = reverse("api:ruleset", args=[ruleset.slug])
+        text, is_flow = given.pop("source", ""), self.model is Flow
+        name = given.pop("name", "") or (FLOW if is_flow else RULES).title_in(text) or given.get("slug", "")
+        ruleset = rulesets.create(name, text, self.user, is_flow=is_flow, **given)
+        address = reverse(f"api:{ruleset.noun}", args=[ruleset.slug])
         return Response(RulesetWithDraft(ruleset).data, 201, headers={"Location": address})
 
 

@@ -11,9 +11,9 @@ from composer.api.declarations import Seen
 from composer.api.fields import Form, Note
 from composer.api.rulesets import RulesetWithDraft
 from composer.models import PublishRequest, Ruleset, Version
-from composer.services import compiled, versions
-from composer.services.comparing import compare
+from composer.services import drafts, versions
 from composer.services.errors import Refused
+from composer.services.formats import format_of
 from engine.errors import RulesError
 
 TAG = ["Versions"]
@@ -89,7 +89,7 @@ class Publish(RulesetApiView):
         given = self.valid(Publication)
         if not ruleset.has_unpublished_changes and given.get("digest") in (None, ruleset.digest):
             return Response(VersionShape(ruleset.live).data)
-        if problems := compiled.problems(ruleset):
+        if problems := drafts.problems(ruleset):
             raise RulesError(problems)
         outcome = versions.publish(ruleset, self.user, **given)
         if isinstance(outcome, Version):
@@ -167,7 +167,10 @@ class Compare(RulesetApiView):
     def get(self, request: Request, slug: str) -> Response:
         pair = self.query(Pair)
         return self.page(
-            compare(*(versions.text_named(self.ruleset, pair[side]) for side in ("old", "new"))), Difference
+            format_of(self.ruleset).compare(
+                *(versions.text_named(self.ruleset, pair[side]) for side in ("old", "new"))
+            ),
+            Difference,
         )
 
 

@@ -89,6 +89,7 @@ class Migration(migrations.Migration):
                         default=False, help_text="A version goes live only when a second person approves it."
                     ),
                 ),
+                ("is_flow", models.BooleanField(default=False, editable=False)),
                 ("archived", models.BooleanField(default=False, editable=False)),
                 ("revision", models.PositiveIntegerField(default=0, editable=False)),
                 ("digest", models.CharField(editable=False, max_length=64)),
@@ -413,5 +414,11 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="version",
             constraint=models.UniqueConstraint(fields=("ruleset", "number"), name="one_version_per_number"),
+        ),
+        migrations.CreateModel(
+            name="Flow",
+            fields=[],
+            options={"proxy": True, "default_permissions": (), "indexes": [], "constraints": []},
+            bases=("composer.ruleset",),
         ),
     ]

@@ -2,12 +2,13 @@
 
 from composer.models.declarations import Declaration, FactBinding, MemberBinding, OtherDeclaration, Rule
 from composer.models.history import AuditEntry, PublishRequest, Source, Version
-from composer.models.ruleset import Ruleset
+from composer.models.ruleset import Flow, Ruleset
 
 __all__ = [
     "AuditEntry",
     "Declaration",
     "FactBinding",
+    "Flow",
     "MemberBinding",
     "OtherDeclaration",
     "PublishRequest",

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.urls import reverse
 from django.utils import timezone
 
 from composer.models.ruleset import Ruleset
@@ -53,7 +52,7 @@ class Version(Frozen):
         return f"Version {self.number}"
 
     def get_absolute_url(self) -> str:
-        return reverse("composer:version", args=[self.ruleset.slug, self.number])
+        return self.ruleset.url("version", self.number)
 
 
 class PublishRequest(Frozen):

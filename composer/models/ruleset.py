@@ -1,6 +1,13 @@
+from typing import ClassVar, Self
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+
+
+class OfOneKind[Row: models.Model](models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        return super().get_queryset().filter(is_flow=issubclass(self.model, Flow))
 
 
 class Ruleset(models.Model):
@@ -14,6 +21,7 @@ class Ruleset(models.Model):
     requires_approval = models.BooleanField(
         default=False, help_text="A version goes live only when a second person approves it."
     )
+    is_flow = models.BooleanField(default=False, editable=False)
     archived = models.BooleanField(default=False, editable=False)
     live = models.ForeignKey(
         "Version", models.SET_NULL, null=True, editable=False, related_name="+", verbose_name="live version"
@@ -24,6 +32,9 @@ class Ruleset(models.Model):
     digest = models.CharField(max_length=64, editable=False)
     updated_at = models.DateTimeField("last changed", default=timezone.now, editable=False)
     updated_by = models.CharField("changed by", max_length=150, editable=False)
+
+    objects: ClassVar[OfOneKind[Self]] = OfOneKind()
+    with_flows: ClassVar[models.Manager[Self]] = models.Manager()
 
     class Meta:
         ordering = ["name", "pk"]
@@ -38,8 +49,27 @@ class Ruleset(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("composer:rules", args=[self.slug])
+        return self.url("text" if self.is_flow else "rules")
+
+    def url(self, page: str, *arguments: object) -> str:
+        return reverse(f"{'flows' if self.is_flow else 'composer'}:{page}", args=[self.slug, *arguments])
+
+    @property
+    def noun(self) -> str:
+        return "flow" if self.is_flow else "ruleset"
+
+    @property
+    def suffix(self) -> str:
+        return ".yaml" if self.is_flow else ".rules"
 
     @property
     def has_unpublished_changes(self) -> bool:
         return self.live is None or self.live.digest != self.digest
+
+
+class Flow(Ruleset):
+    """Shares the table, so that drafts, versions, approval, history and roles are one and the same."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ()

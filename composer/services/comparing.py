@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import Literal
 
-from composer.services.pieces import counterparts, cut
+from composer.services.pieces import Piece, counterparts, cut
 
 # The matcher is quadratic, so a longer stretch than this is shown as replaced whole.
 MOST_WORDS_MATCHED = 1500
@@ -43,7 +43,7 @@ class Change:
         return before, after
 
 
-def compare(before: str, after: str) -> list[Change]:
+def compare(before: str, after: str, cut: Callable[[str], list[Piece]] = cut) -> list[Change]:
     """In the order of `after`, then what was removed. Order counts for rules alone, since it breaks ties."""
     old, new = cut(before), cut(after)
     paired = counterparts(old, new)

@@ -10,9 +10,11 @@ from msgspec import structs
 from composer.models import AuditEntry, Declaration, MemberBinding, Rule, Ruleset
 from composer.services import rows
 from composer.services.errors import Conflict, Refused
+from composer.services.formats import format_of
 from composer.services.pieces import Piece, cut
 from composer.services.replacing import replace
 from composer.services.rows import text_of
+from engine.errors import Problem
 from engine.language import model
 from engine.language.parser import parse_declaration
 from engine.language.printer import print_declaration
@@ -25,6 +27,7 @@ __all__ = [
     "edit_member",
     "move",
     "node_of",
+    "problems",
     "put_back",
     "replace",
     "restore",
@@ -33,6 +36,10 @@ __all__ = [
 ]
 
 Action = AuditEntry.Action
+
+
+def problems(ruleset: Ruleset) -> list[Problem]:
+    return format_of(ruleset).problems_in(text_of(ruleset))
 
 
 def node_of(row: Declaration) -> model.Declaration:

@@ -88,9 +88,13 @@ class Piece:
         return self.row().label
 
 
-def cut(text: str) -> list[Piece]:
+def check_storable(text: str) -> None:
     if _UNSTORABLE.search(text):
         raise Refused("The text holds a NUL or a broken character. Save it as plain UTF-8 and try again.")
+
+
+def cut(text: str) -> list[Piece]:
+    check_storable(text)
     try:
         parts = split(text)
     except RulesError as error:

@@ -8,7 +8,8 @@ from django.contrib.auth.models import User
 from composer.models import AuditEntry, Declaration, Ruleset
 from composer.services import rows
 from composer.services.errors import Conflict
-from composer.services.pieces import Piece, counterparts, cut, digest_of, joined
+from composer.services.formats import format_of
+from composer.services.pieces import Piece, counterparts, digest_of, joined
 
 # More changes than this are logged as one, which holds both texts.
 MOST_ENTRIES = 20
@@ -17,7 +18,7 @@ Action = AuditEntry.Action
 
 
 def replace(ruleset: Ruleset, text: str, user: User, revision: int | None = None, note: str = "") -> None:
-    pieces = cut(text)
+    pieces = format_of(ruleset).stored(text)
     text = joined((piece.text, piece.blank_lines_before) for piece in pieces)
     with rows.changing(ruleset, user):
         if digest_of(text) == ruleset.digest:
@@ -26,7 +27,7 @@ def replace(ruleset: Ruleset, text: str, user: User, revision: int | None = None
         if revision is not None and revision != ruleset.revision:
             raise Conflict("the draft", before, ruleset.revision, ruleset.updated_by, ruleset.updated_at)
         changes = _store(ruleset, pieces, user)
-        if not 0 < len(changes) <= MOST_ENTRIES:
+        if ruleset.is_flow or not 0 < len(changes) <= MOST_ENTRIES:
             changes = [
                 {"action": Action.CHANGED, "subject": AuditEntry.DRAFT, "before": before, "after": text}
             ]

@@ -45,7 +45,7 @@ def text_of(ruleset: Ruleset) -> str:
 def locked(ruleset: Ruleset, *, even_archived: bool = False) -> Iterator[None]:
     """One change to a ruleset at a time. It brings `ruleset` up to date."""
     with transaction.atomic():
-        ruleset.refresh_from_db(from_queryset=Ruleset.objects.select_for_update())
+        ruleset.refresh_from_db(from_queryset=Ruleset.with_flows.select_for_update())
         if ruleset.archived and not even_archived:
             raise Refused(f"“{ruleset}” is archived. Bring it back in its settings to change it.")
         yield

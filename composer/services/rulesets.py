@@ -11,7 +11,7 @@ from composer.access import Can
 from composer.models import AuditEntry, PublishRequest, Ruleset
 from composer.services import rows
 from composer.services.errors import Refused
-from composer.services.pieces import cut
+from composer.services.formats import format_of
 
 Action = AuditEntry.Action
 LONGEST_SLUG_STEM = 70
@@ -19,14 +19,14 @@ LONGEST_SLUG_STEM = 70
 
 def create(name: str, text: str, user: User, slug: str = "", **settings: Any) -> Ruleset:
     if not 0 < len(name) <= Ruleset.LONGEST_NAME:
-        raise Refused(f"Give the ruleset a name, of at most {Ruleset.LONGEST_NAME} characters.")
-    pieces = cut(text)
+        raise Refused(f"Give it a name, of at most {Ruleset.LONGEST_NAME} characters.")
     ruleset = Ruleset(name=name, slug=slug or free_slug(name), **settings)
+    pieces = format_of(ruleset).stored(text)
     with transaction.atomic():
         try:
             ruleset.save()
         except IntegrityError:
-            raise Refused(f"Another ruleset has the address {ruleset.slug}.") from None
+            raise Refused(f"Another ruleset or flow has the address {ruleset.slug}.") from None
         with rows.changing(ruleset, user):
             rows.insert(ruleset, list(enumerate(pieces)), user)
             rows.record(ruleset, user, Action.CREATED, AuditEntry.RULESET, after=rows.text_of(ruleset))
@@ -35,7 +35,7 @@ def create(name: str, text: str, user: User, slug: str = "", **settings: Any) ->
 
 def free_slug(name: str) -> str:
     stem = slugify(name)[:LONGEST_SLUG_STEM] or "ruleset"
-    taken = set(Ruleset.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    taken = set(Ruleset.with_flows.filter(slug__startswith=stem).values_list("slug", flat=True))
     return next(slug for n in count(1) if (slug := f"{stem}-{n}" if n > 1 else stem) not in taken)
 
 
@@ -48,7 +48,7 @@ def configure(ruleset: Ruleset, user: User, **settings: Any) -> None:
         if "requires_approval" in changed:
             _change_approval(ruleset, user, changed["requires_approval"])
         before = _listed({name: getattr(ruleset, name) for name in changed})
-        Ruleset.objects.filter(pk=ruleset.pk).update(**changed)
+        Ruleset.with_flows.filter(pk=ruleset.pk).update(**changed)
         ruleset.refresh_from_db()
         rows.record(ruleset, user, Action.CHANGED, "the settings", before=before, after=_listed(changed))
 

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from composer.models import AuditEntry, PublishRequest, Ruleset, Source, Version
 from composer.services import compiled, drafts, rows
 from composer.services.errors import Refused
+from composer.services.formats import format_of
 from composer.services.pieces import digest_of
 
 Action = AuditEntry.Action
@@ -19,12 +20,12 @@ def publish(
     """Makes the draft the live version, or asks for approval. `digest` is of the text that was reviewed."""
     text = rows.text_of(ruleset)
     # Checked before the lock is taken, since a large draft takes seconds.
-    if problems := compiled.problems_in(text):
+    if problems := format_of(ruleset).problems_in(text):
         raise Refused(f"The draft has errors. The first is on line {problems[0].line}: {problems[0].message}")
     with rows.locked(ruleset):
         if ruleset.digest != digest_of(text) or digest not in (None, ruleset.digest):
             raise Refused(f"{ruleset.updated_by} changed the draft meanwhile. Look over the changes again.")
-        if not ruleset.rules.exists():
+        if not ruleset.is_flow and not ruleset.rules.exists():
             raise Refused("The draft has no rules yet.")
         if not ruleset.has_unpublished_changes:
             raise Refused("The draft is the same as the live version.")

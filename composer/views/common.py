@@ -44,5 +44,5 @@ def posted_number(request: HttpRequest, name: str) -> int:
 
 
 def rules_file(name: str, text: str) -> HttpResponse:
-    disposition = content_disposition_header(as_attachment=True, filename=f"{name}.rules")
+    disposition = content_disposition_header(as_attachment=True, filename=name)
     return HttpResponse(text, "text/plain; charset=utf-8", headers={"Content-Disposition": disposition})

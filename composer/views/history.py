@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 from composer.access import Request, ruleset_view, wants_fragment
 from composer.models import AuditEntry, Ruleset
 from composer.services import drafts
-from composer.services.comparing import Change, compare
+from composer.services.comparing import Change
+from composer.services.formats import format_of
 from composer.views.common import holding, refusal_as_toast, typed
 
 PER_PAGE = 50
@@ -34,7 +35,9 @@ def change(request: Request, ruleset: Ruleset, pk: int) -> HttpResponse:
     entry = get_object_or_404(ruleset.audit, pk=pk)
     whole = entry.subject in (AuditEntry.DRAFT, AuditEntry.RULESET)
     changes = (
-        compare(entry.before, entry.after) if whole else [Change(entry.subject, entry.before, entry.after)]
+        format_of(ruleset).compare(entry.before, entry.after)
+        if whole
+        else [Change(entry.subject, entry.before, entry.after)]
     )
     return render(
         request, "composer/history.html#change", {"ruleset": ruleset, "entry": entry, "changes": changes}
@@ -48,4 +51,4 @@ def restore(request: Request, ruleset: Ruleset, pk: int) -> HttpResponse:
     with refusal_as_toast(request):
         drafts.put_back(entry, request.user)
         messages.success(request, f"Restored {entry.subject}.")
-    return redirect("composer:history", ruleset.slug)
+    return redirect(ruleset.url("history"))

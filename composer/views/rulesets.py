@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from composer.access import Can, Request, require, ruleset_view, wants_fragment
 from composer.forms import NewRulesetForm, SettingsForm
-from composer.models import Ruleset
+from composer.models import Flow, Ruleset
 from composer.services import rulesets
 from composer.services.errors import Refused
 from composer.services.pieces import title_in
@@ -21,12 +21,12 @@ from composer.views.common import holding, refusal_as_toast, typed
 PER_PAGE = 48
 
 
-def index(request: Request) -> HttpResponse:
+def index(request: Request, model: type[Ruleset] = Ruleset) -> HttpResponse:
     if not request.user.has_perm(Can.VIEW):
         return render(request, "composer/no_role.html")
     search, archived = typed(request, "q"), "archived" in request.GET
     found = (
-        Ruleset.objects.filter(holding(search, "name", "description"), archived=archived)
+        model.objects.filter(holding(search, "name", "description"), archived=archived)
         .select_related("live", "publish_request")
         .annotate(rule_count=Count("rules"))
         .order_by("name", "pk")
@@ -35,9 +35,11 @@ def index(request: Request) -> HttpResponse:
         "page": Paginator(found, PER_PAGE).get_page(request.GET.get("page")),
         "search": search,
         "archived": archived,
-        "any_archived": Ruleset.objects.filter(archived=True).exists(),
+        "noun": model._meta.verbose_name,
+        "any_archived": model.objects.filter(archived=True).exists(),
     }
-    return render(request, "composer/rulesets.html" + ("#found" if wants_fragment(request) else ""), context)
+    whole = "flows/index.html" if model is Flow else "composer/rulesets.html"
+    return render(request, "composer/rulesets.html#found" if wants_fragment(request) else whole, context)
 
 
 def new(request: Request) -> HttpResponse:
@@ -72,7 +74,7 @@ def settings(request: Request, ruleset: Ruleset) -> HttpResponse:
             form.add_error(None, str(refusal))
         else:
             messages.success(request, "Saved the settings.")
-            return redirect("composer:settings", ruleset.slug)
+            return redirect(ruleset.url("settings"))
     return render(request, "composer/settings.html", {"ruleset": ruleset, "form": form})
 
 
@@ -82,4 +84,4 @@ def archive(request: Request, ruleset: Ruleset) -> HttpResponse:
     with refusal_as_toast(request):
         rulesets.set_archived(ruleset, request.user, request.POST.get("archived") == "true")
         messages.success(request, f"“{ruleset}” is {'archived' if ruleset.archived else 'back in use'}.")
-    return redirect("composer:settings", ruleset.slug)
+    return redirect(ruleset.url("settings"))

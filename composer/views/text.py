@@ -10,9 +10,9 @@ from django.views.decorators.http import require_POST
 from composer.access import Request, draft_changed, ruleset_view, wants_fragment
 from composer.forms import UploadForm
 from composer.models import Ruleset
-from composer.services import compiled, drafts
-from composer.services.comparing import compare
+from composer.services import drafts
 from composer.services.errors import Conflict, Refused
+from composer.services.formats import format_of
 from composer.views.common import posted_number, refusal_as_toast, rules_file
 
 
@@ -34,7 +34,7 @@ def edit(request: Request, ruleset: Ruleset) -> HttpResponse:
 
 @ruleset_view()
 def problems(request: Request, ruleset: Ruleset) -> HttpResponse:
-    return render(request, "composer/problems.html", {"problems": compiled.problems(ruleset)})
+    return render(request, "composer/problems.html", {"problems": drafts.problems(ruleset)})
 
 
 @require_POST
@@ -46,18 +46,19 @@ def upload(request: Request, ruleset: Ruleset) -> HttpResponse:
         if not form.is_valid():
             raise Refused(form.errors["file"][0])
         text = form.cleaned_data["file"]
-        changes = compare(drafts.text_of(ruleset), text)
+        changes = format_of(ruleset).compare(drafts.text_of(ruleset), text)
         return _page(request, ruleset, text=text, unsaved=True, upload=request.FILES["file"], changes=changes)
-    return redirect("composer:text", ruleset.slug)
+    return redirect(ruleset.url("text"))
 
 
 @ruleset_view()
 def download(request: Request, ruleset: Ruleset) -> HttpResponse:
-    return rules_file(ruleset.slug, drafts.text_of(ruleset))
+    return rules_file(ruleset.slug + ruleset.suffix, drafts.text_of(ruleset))
 
 
 def _page(request: Request, ruleset: Ruleset, **context: Any) -> HttpResponse:
-    template = "composer/text.html" + ("#outcome" if wants_fragment(request) else "")
+    whole = "flows/text.html" if ruleset.is_flow else "composer/text.html"
+    template = "composer/text.html#outcome" if wants_fragment(request) else whole
     return render(
         request, template, {"ruleset": ruleset, "tab": "text", "revision": ruleset.revision, **context}
     )

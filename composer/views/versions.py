@@ -8,9 +8,10 @@ from django.views.decorators.http import require_POST
 
 from composer.access import Can, Request, require, ruleset_view
 from composer.models import PublishRequest, Ruleset, Version
-from composer.services import compiled, drafts, versions
-from composer.services.comparing import Change, compare
+from composer.services import drafts, versions
+from composer.services.comparing import Change
 from composer.services.errors import Refused
+from composer.services.formats import format_of
 from composer.services.pieces import digest_of
 from composer.views.common import posted_number, refusal_as_toast, rules_file, typed
 
@@ -37,7 +38,7 @@ def publish(request: Request, ruleset: Ruleset) -> HttpResponse:
             outcome = versions.publish(ruleset, request.user, note, request.POST.get("digest"))
             done = f"{outcome} is live." if isinstance(outcome, Version) else "It now waits for approval."
             messages.success(request, done)
-            return redirect("composer:versions", ruleset.slug)
+            return redirect(ruleset.url("versions"))
     text = drafts.text_of(ruleset)
     context = {
         "ruleset": ruleset,
@@ -45,7 +46,7 @@ def publish(request: Request, ruleset: Ruleset) -> HttpResponse:
         "publishing": True,
         "note": note,
         "digest": digest_of(text),
-        "problems": compiled.problems_in(text),
+        "problems": format_of(ruleset).problems_in(text),
         "changes": _since_live(ruleset, text),
     }
     return render(request, "composer/publish.html", context)
@@ -65,7 +66,7 @@ def answer(request: Request, ruleset: Ruleset, pk: int) -> HttpResponse:
         else:
             versions.decline(waiting, request.user, typed(request, "reason"))
             messages.success(request, "The request is closed. Nothing was published.")
-    return redirect("composer:versions", ruleset.slug)
+    return redirect(ruleset.url("versions"))
 
 
 @ruleset_view()
@@ -76,7 +77,7 @@ def show(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
 
 @ruleset_view()
 def download(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
-    return rules_file(f"{ruleset.slug}-v{number}", _version(ruleset, number).source.text)
+    return rules_file(f"{ruleset.slug}-v{number}{ruleset.suffix}", _version(ruleset, number).source.text)
 
 
 @require_POST
@@ -85,7 +86,7 @@ def make_live(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
     with refusal_as_toast(request):
         versions.make_live(_version(ruleset, number), request.user)
         messages.success(request, f"Version {number} is live. The draft is as it was.")
-    return redirect("composer:versions", ruleset.slug)
+    return redirect(ruleset.url("versions"))
 
 
 @require_POST
@@ -101,7 +102,7 @@ def copy_to_draft(request: Request, ruleset: Ruleset, number: int) -> HttpRespon
 def comparison(request: Request, ruleset: Ruleset) -> HttpResponse:
     old, new = _usual_pair(ruleset)
     old, new = request.GET.get("from", old), request.GET.get("to", new)
-    changes = compare(versions.text_named(ruleset, old), versions.text_named(ruleset, new))
+    changes = format_of(ruleset).compare(versions.text_named(ruleset, old), versions.text_named(ruleset, new))
     page = Paginator(changes, CHANGES_PER_PAGE).get_page(request.GET.get("page"))
     context = {"ruleset": ruleset, "tab": "versions", "page": page, **_choices(ruleset, old, new)}
     return render(request, "composer/compare.html", context)
@@ -112,7 +113,7 @@ def _version(ruleset: Ruleset, number: int) -> Version:
 
 
 def _since_live(ruleset: Ruleset, text: str) -> list[Change]:
-    return compare(ruleset.live.source.text if ruleset.live else "", text)
+    return format_of(ruleset).compare(ruleset.live.source.text if ruleset.live else "", text)
 
 
 def _usual_pair(ruleset: Ruleset) -> tuple[str, str]:
@@ -131,7 +132,7 @@ def _choices(ruleset: Ruleset, old: str, new: str) -> dict[str, object]:
         choices["request"] = "Waiting for approval"
     for key, number in ruleset.versions.values_list("pk", "number"):
         choices[str(number)] = f"Version {number}" + (" (live)" if key == ruleset.live_id else "")
-    choices["nothing"] = "An empty ruleset"
+    choices["nothing"] = f"An empty {ruleset.noun}"
     return {
         "choices": choices,
         "old": old,

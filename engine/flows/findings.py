@@ -66,8 +66,8 @@ class _Survey:
                 continue
             if key in of_parent:
                 message = (
-                    f"A distributed Map's child has an empty store of its own, so it cannot read its parent's \"{key}\". "
-                    "Hand it over in the ItemConstructor."
+                    "A distributed Map's child has an empty store of its own, so it cannot read "
+                    f'the global "{key}" of its parent. Hand it over in the ItemConstructor.'
                 )
                 yield place.problem(message, "parent-global")
             else:

@@ -7,6 +7,8 @@ from msgspec import Raw, Struct, field
 
 from engine.flows.failure import Error
 
+NOTHING = Raw(b"null")
+
 
 class Status(StrEnum):
     RUNNING = "Running"
@@ -50,7 +52,7 @@ class Strand(Struct):
     state: int
     # What the state was handed, and what its InputConstructor made of that.
     data: Raw
-    input: Raw = field(default_factory=Raw)
+    input: Raw = NOTHING
     parent: int | None = None
     # How people know it, such as "Score[2]". The main strand has none.
     label: str = ""

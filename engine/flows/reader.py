@@ -215,7 +215,7 @@ class Reader:
                 mode = config.word("Mode", ["Inline", "Distributed"])
                 express = config.word("ExecutionMode", ["Standard", "Express"])
                 distributed = mode == "Distributed" or bool(express and not mode)
-                count, percentage = map(max, (count, percentage), self._tolerance(config))
+                count, percentage = map(max, (count, percentage), self._tolerance(config), strict=True)
         return d.Map(
             items=self.notes.expression(items) if items else e.Variable("Input"),
             item=fields.constructor("ItemConstructor", (*EARLY, "Item")),

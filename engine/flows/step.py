@@ -22,7 +22,7 @@ from engine.flows.evaluation import Evaluation
 from engine.flows.failure import Code, Error, Failure
 from engine.flows.history import record, shown
 from engine.flows.ledger import Ledger, waits
-from engine.flows.position import Call, Fork, Kind, Outcome, Phase, Progress, Status, Strand
+from engine.flows.position import NOTHING, Call, Fork, Kind, Outcome, Phase, Progress, Status, Strand
 
 MAX_STEPS = 100_000
 MAX_HISTORY = 256 * KIB * KIB
@@ -247,7 +247,7 @@ class Stepper:
             self._leave(strand, Outcome(output))
 
     def _go(self, strand: Strand, state: d.State, data: bytes) -> None:
-        strand.state, strand.data, strand.input = state.number, Raw(data), Raw()
+        strand.state, strand.data, strand.input = state.number, Raw(data), NOTHING
         strand.visit, strand.retries, strand.error = 0, [], None
         self._wait(strand, Phase.READY, self.now)
 
@@ -315,7 +315,7 @@ class Stepper:
             item = Evaluation(self.ledger, owner, item=item).context(state.item, "ItemConstructor")
         fitting(item, MAX_CONTEXT, Code.CONTEXT_TOO_LARGE, f"The item {strand.label}")
         if state.distributed:
-            strand.token, strand.data = new_token(), Raw(b"null")
+            strand.token, strand.data = new_token(), NOTHING
             self.ledger.start_item(state, f"{self.progress.uid}-{strand.number}", item, strand)
             self._wait(strand, Phase.CHILD)
         else:
@@ -332,7 +332,7 @@ class Stepper:
         assert fork
         strand.data, strand.input = (
             Raw(encode({"Error": outcome.error}) if outcome.error else outcome.value),
-            Raw(),
+            NOTHING,
         )
         self._wait(strand, Phase.DONE)
         fork.ended += 1

@@ -6,6 +6,8 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html
 
+from composer.models import Ruleset
+
 register = template.Library()
 
 
@@ -14,6 +16,12 @@ def icon(name: str) -> str:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
     )
+
+
+@register.simple_tag
+def own_url(ruleset: Ruleset, page: str, *arguments: object) -> str:
+    """For the pages that rulesets and flows both have."""
+    return ruleset.url(page, *arguments)
 
 
 @register.simple_tag(takes_context=True)

@@ -88,7 +88,7 @@ def test_a_ruleset_is_only_ever_a_file_beside_the_flow(flow, tmp_path):
 
 
 def test_the_example_runs_without_django():
-    script = "import sys; from rulewright import cli; cli.perform(sys.argv[1:]); assert 'django' not in sys.modules"
+    script = "import sys, rulewright.cli as c; c.perform(sys.argv[1:]); assert 'django' not in sys.modules"
     folder = EXAMPLES / "loan"
     arguments = [
         "flow",

@@ -1,5 +1,5 @@
 // Colours and completes rule text. The words come from the server, so they are the parser's own.
-import { HighlightStyle, StreamLanguage, syntaxHighlighting, tags } from "../../vendor/codemirror/codemirror.min.js";
+import { StreamLanguage } from "../../vendor/codemirror/codemirror.min.js";
 
 const words = JSON.parse(document.getElementById("rules-language").textContent);
 const KEYWORDS = new Set(words.keywords);
@@ -23,19 +23,7 @@ function token(stream) {
   return words.types.includes(word) ? "typeName" : null;
 }
 
-export const language = [
-  StreamLanguage.define({ token, languageData: { commentTokens: { line: "#" }, closeBrackets: { brackets: ["(", "[", '"'] } } }),
-  syntaxHighlighting(
-    HighlightStyle.define([
-      { tag: tags.comment, class: "tok-comment" },
-      { tag: tags.string, class: "tok-string" },
-      { tag: tags.number, class: "tok-number" },
-      { tag: tags.keyword, class: "tok-keyword" },
-      { tag: tags.typeName, class: "tok-type" },
-      { tag: tags.macroName, class: "tok-function" },
-    ]),
-  ),
-];
+export const language = StreamLanguage.define({ token, languageData: { commentTokens: { line: "#" }, closeBrackets: { brackets: ["(", "[", '"'] } } });
 
 // By alias, its type, in the declaration at the cursor.
 function aliasesAt(doc, position, members) {

@@ -1,10 +1,17 @@
-// Makes each textarea[data-rules-editor] a CodeMirror editor. The attribute is the address that checks its text.
+// Makes a textarea a CodeMirror editor, whose text the server checks.
 // The textarea stays the form's field, and always holds the same text.
 import * as cm from "../../vendor/codemirror/codemirror.min.js";
-import { complete, language } from "./language.js";
 
 const fromOutside = cm.Annotation.define();
 const editors = new Map();
+const colours = cm.HighlightStyle.define([
+  { tag: cm.tags.comment, class: "tok-comment" },
+  { tag: cm.tags.string, class: "tok-string" },
+  { tag: cm.tags.number, class: "tok-number" },
+  { tag: cm.tags.keyword, class: "tok-keyword" },
+  { tag: cm.tags.typeName, class: "tok-type" },
+  { tag: cm.tags.macroName, class: "tok-function" },
+]);
 
 // Shows a text without counting that as typing.
 export function showText(textarea, text) {
@@ -31,8 +38,8 @@ function actionOf(cure, textarea, text, offsetOf) {
 
 function listFindings(list, view, diagnostics) {
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  const items = diagnostics.map(({ from, message, actions }) => {
-    const item = element("div", { className: "finding" });
+  const items = diagnostics.map(({ from, message, actions, severity }) => {
+    const item = element("div", { className: `finding ${severity}` });
     item.append(element("span", { textContent: `Line ${view.state.doc.lineAt(from).number}: ${message}` }));
     for (const { name, apply } of actions) {
       item.append(element("button", { type: "button", className: "small", textContent: name, onclick: () => apply(view) }));
@@ -51,7 +58,7 @@ function typeOverSelection({ inputType, data }, view) {
   return true;
 }
 
-function attach(textarea) {
+export function attach(textarea, address, language, complete) {
   const list = document.getElementById(textarea.dataset.findings);
   const offered = (cure) => !textarea.readOnly && (!cure.declares || "declare" in textarea.form.dataset);
   let declared = { members: {}, entries: [] };
@@ -60,14 +67,15 @@ function attach(textarea) {
     const text = view.state.doc.toString();
     const body = new URLSearchParams({ text, csrfmiddlewaretoken: textarea.form.elements.csrfmiddlewaretoken.value });
     // With the server away there is nothing to underline; saving says what is wrong.
-    const answer = await fetch(textarea.dataset.rulesEditor, { method: "POST", body }).then((response) => response.json()).catch(() => null);
+    const answer = await fetch(address, { method: "POST", body }).then((response) => response.json()).catch(() => null);
     if (!answer || text !== view.state.doc.toString()) return [];
-    declared = answer.declared;
+    declared = answer.declared ?? declared;
+    textarea.dispatchEvent(new CustomEvent("rulewright:checked", { detail: answer }));
     const offsetOf = offsetsIn(text);
-    const diagnostics = answer.findings.map(({ start, end, message, cures }) => ({
+    const diagnostics = answer.findings.map(({ start, end, message, cures, severity = "error" }) => ({
       from: offsetOf(start),
       to: offsetOf(end),
-      severity: "error",
+      severity,
       message,
       actions: cures.filter(offered).map((cure) => actionOf(cure, textarea, text, offsetOf)),
     }));
@@ -106,6 +114,7 @@ function attach(textarea) {
       }),
       cm.keymap.of([{ key: "Tab", run: cm.acceptCompletion }, ...cm.closeBracketsKeymap, ...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap, ...cm.lintKeymap]),
       language,
+      cm.syntaxHighlighting(colours),
     ],
   });
   editors.set(textarea, view);
@@ -117,6 +126,5 @@ function attach(textarea) {
   for (const type of ["input", "change"]) view.dom.addEventListener(type, (event) => event.stopPropagation());
   document.body.addEventListener("draft-changed", () => view.dispatch({ annotations: fromOutside.of(true) }));
   cm.forceLinting(view);
+  return view;
 }
-
-document.querySelectorAll("textarea[data-rules-editor]").forEach(attach);
