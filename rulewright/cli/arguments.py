@@ -77,7 +77,8 @@ def parser() -> ArgumentParser:
         epilog=RUN_EXAMPLES,
         formatter_class=RawDescriptionHelpFormatter,
     )
-    run.add_argument("rules", metavar="RULES", help="the .rules file")
+    run.add_argument("rules", metavar="RULES", help="a .rules file, or Microsoft's BRL as XML")
+    run.add_argument("--name", help="which ruleset to run, where a BRL file holds several")
     run.add_argument(
         "facts",
         metavar="FACTS",
@@ -102,7 +103,21 @@ def parser() -> ArgumentParser:
         help="find the mistakes in rulesets without running them",
         description="Checks every name and type, and exits with 1 if there is a mistake.",
     )
-    check.add_argument("rules", metavar="RULES", nargs="+", help=".rules files")
+    check.add_argument("rules", metavar="RULES", nargs="+", help=".rules, .vocabulary or BRL files")
+
+    convert = commands.add_parser(
+        "convert",
+        help="convert Microsoft's BRL to rule text, or rule text to BRL",
+        description="Prints the newest ruleset of BRL files as rule text, or one file of rule text as BRL. "
+        "The report goes to standard error. Exits with 1 if something was not understood or is left out.",
+    )
+    convert.add_argument(
+        "files", metavar="FILE", nargs="+", help="add vocabularies for their names and phrases"
+    )
+    convert.add_argument("--name", help="which ruleset or vocabulary to print, where there are several")
+    convert.add_argument(
+        "--out", metavar="FOLDER", help="write every ruleset and vocabulary to a file of its own"
+    )
 
     add_flow_commands(commands.add_parser("flow", help="run or check a flow, with no database"))
 
