@@ -1,6 +1,6 @@
 """The monitor's figures: `python -m bench.monitor [--runs N] [--folder DIR]`.
 
-Times are the process's CPU time and the median of several tries, so a busy machine changes them little.
+Times are CPU time and the median of five tries. Recording flushes to disk: measure it on an idle machine.
 """
 
 import os

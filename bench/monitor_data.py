@@ -1,6 +1,6 @@
 """Rulesets and runs for the monitor's benchmark."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from random import Random
 
 from django.contrib.auth.models import User
@@ -12,7 +12,7 @@ from composer.services import compiled, rulesets, versions
 from engine.facts.files import Input, read_facts
 from engine.tracing.events import Level
 from engine.tracing.packing import pack
-from engine.tracing.recording import record
+from engine.tracing.recording import Recorded, record
 from rulewright.files import ROOT
 from tracking.models import Outcome, Run
 from tracking.storage import store
@@ -41,29 +41,35 @@ def order_facts(lines: int) -> list[Input]:
     return [{"Order": [order] * (lines // 10)}]
 
 
+def stored(ruleset: Ruleset, made: Recorded, started_at: datetime, number: int, microseconds: int) -> None:
+    assert ruleset.live
+    recorder = made.recorder
+    run = Run(
+        ruleset=ruleset,
+        source=ruleset.live.source,
+        version=ruleset.live.number,
+        outcome=Outcome.REFUSED if made.error else Outcome.COMPLETED,
+        started_at=started_at,
+        caller="bench",
+        correlation_id=f"application-{number}",
+        microseconds=microseconds,
+        firings=recorder.firings.total(),
+        level=Level.FIRINGS,
+    )
+    store(run, pack(made.recording), pack(recorder.trace()), recorder.firings, recorder.refirings)
+
+
 def fill(loan: Ruleset, count: int) -> None:
     """Stores real loan runs over and over, each with its own time, duration and id, up to `count` in all."""
     assert loan.live
-    source, random, now = loan.live.source, Random(1), timezone.now()
-    recorded = [
-        record(compiled.ruleset_of(source), facts, Level.FIRINGS, now)
+    random, now = Random(1), timezone.now()
+    kinds = [
+        record(compiled.ruleset_of(loan.live.source), facts, Level.FIRINGS, now)
         for facts in (loan_facts("approved"), loan_facts("declined"), [{"Unknown": 1}])
     ]
-    kinds = [(each, pack(each.recording), pack(each.recorder.trace())) for each in recorded]
     for start in range(Run.objects.count(), count, BATCH):
         with transaction.atomic():
             for number in range(start, min(start + BATCH, count)):
-                [(made, recording, events)] = random.choices(kinds, [70, 29, 1])
-                run = Run(
-                    ruleset=loan,
-                    source=source,
-                    version=1,
-                    outcome=Outcome.REFUSED if made.error else Outcome.COMPLETED,
-                    started_at=now - timedelta(DAYS) * (1 - number / count),
-                    caller="bench",
-                    correlation_id=f"application-{number}",
-                    microseconds=round(random.lognormvariate(5, 0.6)),
-                    firings=made.recorder.firings.total(),
-                    level=Level.FIRINGS,
-                )
-                store(run, recording, events, made.recorder.firings, made.recorder.refirings)
+                [made] = random.choices(kinds, [70, 29, 1])
+                started_at = now - timedelta(DAYS) * (1 - number / count)
+                stored(loan, made, started_at, number, round(random.lognormvariate(5, 0.6)))

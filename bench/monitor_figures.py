@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from itertools import count as counting
 from statistics import median
 from time import perf_counter, process_time
 
@@ -10,10 +11,12 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from bench.monitor_data import fill, loan_facts, order_facts, published
+from bench.monitor_data import fill, loan_facts, order_facts, published, stored
 from composer.models import Ruleset
 from composer.services import compiled
+from engine.tracing.events import Level
 from engine.tracing.packing import unpack_trace
+from engine.tracing.recording import record
 from tracking.execution import execute
 from tracking.inspection import forget_runs
 from tracking.models import Run
@@ -89,8 +92,11 @@ def _recording(loan: Ruleset) -> Iterator[Figure]:
     engine, facts = compiled.ruleset_of(loan.live.source), loan_facts("approved")
 
     def recorded() -> None:
-        execute(loan, facts, caller="bench", version=loan.live)
+        now = timezone.now()
+        made = record(engine, facts, Level.FIRINGS, now)
+        stored(loan, made, now, next(numbers), round(made.seconds * 1e6))
 
+    numbers = counting(Run.objects.count())
     size, count = _database_bytes(), Run.objects.count()
     bare = _milliseconds(lambda: engine.run(*facts), RECORDINGS)
     yield "Loan example, not recorded", bare, "ms", None
@@ -107,6 +113,8 @@ def _recording(loan: Ruleset) -> Iterator[Figure]:
         "KB",
         2,
     )
+    whole = _milliseconds(lambda: execute(loan, facts, caller="bench", version=loan.live), RECORDINGS)
+    yield "Loan example with recording, limits and metrics", whole, "ms", None
 
 
 def _database_bytes() -> int:

@@ -87,6 +87,9 @@ def fail(number):
     raise ValueError(f"no account {number}")
 
 
+FUNCTIONS = {"Echo": lambda person: person["Pin"], "Fail": fail, "Fetch": lambda: SECRET}
+
+
 def showing_the_secret(client, user, run, secret=SECRET):
     client.force_login(user)
     return [address for address, text in every_page_of(client, run).items() if secret in text]
@@ -96,11 +99,7 @@ def showing_the_secret(client, user, run, secret=SECRET):
 def test_no_page_or_export_shows_a_sensitive_value_without_the_permission(
     client, run_text, ada, ben, text, facts
 ):
-    run = run_text(
-        text,
-        *read_pasted(facts),
-        functions={"Echo": lambda person: person["Pin"], "Fail": fail, "Fetch": lambda: SECRET},
-    )
+    run = run_text(text, *read_pasted(facts), functions=FUNCTIONS if "FUNCTION" in text else ())
     assert showing_the_secret(client, ben, run) == []
     client.force_login(ada)
     assert SECRET in client.get(run.get_absolute_url()).text
