@@ -1,5 +1,6 @@
 """What a new installation needs: the examples, and its first administrator."""
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.crypto import salted_hmac
@@ -7,7 +8,6 @@ from django.utils.crypto import salted_hmac
 from composer.models import Ruleset
 from composer.services import rulesets, versions
 from composer.services.pieces import title_in
-from rulewright.files import ROOT
 
 _DESCRIPTIONS = {
     "discounts": "An example: of a group of rules, the one with the highest priority wins.",
@@ -23,7 +23,7 @@ def load_examples() -> None:
     if User.objects.exists() or Ruleset.objects.exists():
         return
     installer = User(username="Rulewright")
-    for path in sorted((ROOT / "examples").glob("*/*.rules")):
+    for path in sorted(settings.EXAMPLES.glob("*/*.rules")):
         text = path.read_text(encoding="utf-8")
         name, description = title_in(text) or path.stem, _DESCRIPTIONS.get(path.stem, "")
         example = rulesets.create(name, text, installer, slug=path.stem, description=description)

@@ -121,6 +121,7 @@ TEMPLATES = [
 FORM_RENDERER = "rulewright.forms.Renderer"
 
 STATIC_URL = "/static/"
+EXAMPLES = ROOT / "examples"
 STATICFILES_DIRS = [ROOT / "static"]
 # Served from where they are, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True

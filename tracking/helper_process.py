@@ -1,14 +1,14 @@
 """Processes that may be killed without harm. Each does one job at a time, and is kept for the next."""
 
 import multiprocessing
-import os
 import signal
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from queue import Empty, LifoQueue
-from threading import Thread
 
 import django
+
+from engine.processes import serve_parent
 
 _idle: LifoQueue[ProcessPoolExecutor] = LifoQueue()
 
@@ -33,12 +33,5 @@ def die_after(seconds: float) -> None:
 
 
 def _start() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=_end_with_parent, daemon=True).start()
+    serve_parent()
     django.setup()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)

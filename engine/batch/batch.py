@@ -56,6 +56,8 @@ class Batch:
                 "No column is for these types, so rules about them see no fact", [] if shared else absent
             )
         self._plan, self._runner = plan, runner_for(plan, loaded)
+        added = self._runner.outputs.header if isinstance(self._runner, SheetRunner) else ["Result"]
+        self.header = [*(plan.header or ()), *added]
 
     def run(self, output: IO[bytes], workers: int, patience: float | None = None) -> Generator[list[Done]]:
         """Writes as it goes. With `patience` every row runs in another process, which can be stopped.
@@ -92,9 +94,8 @@ class Batch:
         if self.format == "jsonl":
             yield lambda line: output.write(line.encode() + b"\n")
             return
-        assert isinstance(self._runner, SheetRunner) and self._plan.header
         with write_sheet(output, self.format) as add:
-            add([*self._plan.header, *self._runner.outputs.header])
+            add(self.header)
             yield add
 
     def _note(self, text: str, names: list[str]) -> None:

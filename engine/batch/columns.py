@@ -1,6 +1,6 @@
 """Which member each column of a spreadsheet stands for."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
@@ -44,6 +44,25 @@ def headings_of(needs: Needs, only: FactType | None = None) -> dict[str, list[Ta
                 meanings[heading].append(Target(owner, member))
     meanings.pop("", None)
     return dict(meanings)
+
+
+class Wanted(NamedTuple):
+    type: str
+    required: bool
+
+
+def usual_headings(needs: Needs) -> dict[str, Wanted]:
+    """The columns that a usual input has, each under the shortest heading that is clear."""
+    owners = [needs.values, *filter(needs.is_expected, needs.types.values())]
+    targets = [Target(owner, member) for owner in owners for member in owner.members.values()]
+    namesakes = Counter(folded(target.member.name) for target in targets)
+    return {
+        target.member.name if namesakes[folded(target.member.name)] == 1 else str(target): Wanted(
+            str(target.member.type), needs.is_required(*target)
+        )
+        for target in targets
+        if not needs.is_output(*target)
+    }
 
 
 class Columns:

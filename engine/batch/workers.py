@@ -1,7 +1,6 @@
 """Spreads rows over processes and gives them back in order, holding only a few chunks at a time."""
 
 import multiprocessing
-import signal
 import sys
 from collections import deque
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from typing import Any
 
 from engine.batch.runners import Done, Plan, Runner, runner_for
 from engine.errors import LimitError, RunError
+from engine.processes import serve_parent
 
 FIRST_CHUNK, LARGEST_CHUNK = 8, 2000
 SECONDS_A_CHUNK = 0.1
@@ -53,8 +53,8 @@ def in_processes(
 def _start(plan: Plan) -> None:
     global _plan
     _plan = plan
-    # The parent answers Ctrl+C, and owns the output, which host code must not print into.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    serve_parent()
+    # What host code prints must not get into the parent's output.
     sys.stdout = sys.stderr
 
 

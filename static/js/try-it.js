@@ -8,6 +8,9 @@ customElements.define(
       this.addEventListener("input", () => this.keep());
       this.addEventListener("htmx:after:swap", (event) => this.swapped(event));
       this.querySelector("[data-start-over]").addEventListener("click", () => this.startOver());
+      for (const button of this.querySelectorAll("[data-sample]")) {
+        button.addEventListener("click", () => this.runSample(button.dataset.sample));
+      }
       const kept = JSON.parse(localStorage.getItem(this.key));
       if (kept) this.draw(kept);
     }
@@ -38,6 +41,16 @@ customElements.define(
       const invalid = this.querySelector("[aria-invalid=true]");
       if (invalid) invalid.focus();
       else this.querySelector("#try-result").scrollIntoView({ block: "nearest" });
+    }
+
+    runSample(facts) {
+      const { mode, paste } = this.form.elements;
+      mode.value = "paste";
+      // Inserted as if typed, so that Undo brings back what was there.
+      paste.select();
+      paste.focus();
+      document.execCommand("insertText", false, facts);
+      this.querySelector("#try-run").click();
     }
 
     async startOver() {

@@ -43,6 +43,13 @@ def test_an_analyst_fills_in_an_order_and_reads_the_result(page, make_ruleset):
     expect(page.get_by_role("main")).to_contain_text("Free shipping")
 
 
+def test_an_example_runs_on_its_sample_in_one_click(page, loan):
+    page.goto("/rulesets/loan/try/")
+    for sample, firings in (("Approved", "2 firings"), ("Declined", "0 firings")):
+        page.get_by_role("button", name=sample).click()
+        expect(page.get_by_role("status", name="Result")).to_contain_text(firings)
+
+
 def test_beside_the_editor_it_follows_the_draft(page, loan):
     page.goto("/rulesets/loan/text/")
     panel = page.get_by_role("form", name="Try it")

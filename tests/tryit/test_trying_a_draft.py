@@ -101,6 +101,13 @@ RULE "Good" IF Score(Id) > 700 AND Year(Today()) = 2031 THEN Halt""")
     assert "Score" in send(ruleset, fields, run="draft").context["error"]
 
 
+def test_a_function_is_answered_in_a_ruleset_that_runs_in_a_process_of_its_own(make_ruleset, send):
+    ruleset = make_ruleset(
+        'FACT A XML\n  N: integer AT "count(*)"\nFUNCTION F(): integer\nRULE "R" IF A.N < F() THEN Halt'
+    )
+    assert fired(send(ruleset, {"answer:F": "1"}, run="draft")) == ["R"]
+
+
 def test_fields_that_do_not_fit_are_marked_and_kept(loan, send):
     answer = send(
         loan, APPLICANT | {"fact.Application.1:Income": "lots", "fact.Property.1:Price": ""}, run="draft"

@@ -1,6 +1,7 @@
 """What a filled-in sheet gives to a run."""
 
 from collections.abc import Callable
+from functools import partial
 
 from engine.facts.assembling import Assembler, Record
 from engine.facts.files import Input, dump_json
@@ -20,7 +21,12 @@ def as_text(inputs: list[Input]) -> str:
 def answers_of(sheet: Sheet) -> dict[str, Callable[..., object]]:
     """Stand-ins for the host's functions, each with one answer whatever it is asked."""
     given = {cell.member.name: cell.value() for cell in sheet.answers}
-    return {name: lambda *_, value=value: value for name, value in given.items() if value is not None}
+    return {name: partial(_answer, value) for name, value in given.items() if value is not None}
+
+
+def _answer(value: object, *arguments: object) -> object:
+    """Not a lambda, since a run may be sent to another process."""
+    return value
 
 
 def _records(groups: list[Group]) -> list[Record]:

@@ -1,4 +1,3 @@
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -9,21 +8,17 @@ from django.shortcuts import render
 from composer.access import Can, Request, ruleset_view
 from composer.explorer.given import FactFilesField, PastedFactsField
 from composer.models import Ruleset
-from composer.services import compiled
 from composer.services.errors import Refused
-from engine.analysis.needs import Needs
 from engine.errors import InputError, RulesError
 from engine.facts.files import Input
-from engine.language.checker import check
-from engine.language.vocabulary import Vocabulary
 from tracking.execution import execute
+from tracking.needs import needs_of
 from tracking.tryit.inputs import answers_of, as_text, inputs_of
+from tracking.tryit.samples import samples_for
 from tracking.tryit.sheet import Sheet
 from tracking.views.outcome import outcome_context
 
 PANEL = "tracking/tryit/panel.html"
-# Reading more rules than this for every change of the form would make it sluggish.
-MOST_RULES_READ = 300
 
 
 class GivenForm(forms.Form):
@@ -49,20 +44,15 @@ def page(request: Request, ruleset: Ruleset) -> HttpResponse:
 @ruleset_view(post=Can.RUN)
 def panel(request: Request, ruleset: Ruleset) -> HttpResponse:
     """A POST draws the form again with what it holds, and with `run` also runs the draft."""
-    sheet = Sheet(_needs(ruleset), request.POST.dict())
+    sheet = Sheet(needs_of(ruleset), request.POST.dict())
     context: dict[str, Any] = {"ruleset": ruleset, "sheet": sheet}
     if request.method != "POST":
-        return render(request, PANEL, context | {"given": GivenForm(auto_id="try-%s")})
+        return render(
+            request, PANEL, context | {"given": GivenForm(auto_id="try-%s"), "samples": samples_for(ruleset)}
+        )
     if "run" in request.POST:
         context |= {"ran": True, **_run(request, ruleset, sheet)}
     return render(request, f"{PANEL}#answer", context)
-
-
-def _needs(ruleset: Ruleset) -> Needs:
-    if 0 < ruleset.rules.count() <= MOST_RULES_READ:
-        with suppress(RulesError):
-            return Needs(check(compiled.draft_model(ruleset)))
-    return Needs(Vocabulary(compiled.vocabulary(ruleset).declarations))
 
 
 def _run(request: Request, ruleset: Ruleset, sheet: Sheet) -> dict[str, Any]:
