@@ -135,14 +135,15 @@ class Coverage:
 
     def _note_gap(self, path: Box) -> None:
         inside = {dimension: values & self._inner[dimension] for dimension, values in path.items()}
-        if all(inside.values()):
-            self._keep(Gap(inside, inner=bool(path)))
-            # What is left along the last dimension is a gap of its own.
-            last = next(reversed(inside), None)
-            if last and (rest := path[last] & ~inside[last]):
-                self._keep(Gap(inside | {last: rest}, inner=False))
-        else:
-            self._keep(Gap(path, inner=False))
+        if not all(inside.values()):
+            return self._keep(Gap(path, inner=False))
+        self._keep(Gap(inside, inner=bool(path)))
+        narrowed = dict(path)
+        for dimension, values in inside.items():
+            if rest := path[dimension] & ~values:
+                self._keep(Gap(narrowed | {dimension: rest}, inner=False))
+            narrowed[dimension] = values
+        return None
 
     def _keep(self, gap: Gap) -> None:
         self.gap_count += 1
@@ -158,10 +159,19 @@ def _may_be_null(dimension: Dimension, sets: set[Values]) -> bool:
 
 
 def _inner_values(dimension: Dimension, sets: set[Values]) -> Values:
-    """The values that some cell names, and in a column of bands those between them."""
+    """A member's declared values. Else those that some cell names, and in a column of bands those between them."""
     if dimension.sort is not Sort.PLAIN:
         return v.NOTHING
-    named = v.union(sets)
+    named, node = v.union(sets), dimension.node
+    if isinstance(node, p.Read) and (choices := node.member.choices):
+        declared = [v.only(each, node.type) for each in choices.values]
+        if choices.is_range:
+            declared = [
+                v.between(
+                    v.cut_at(choices.values[0], 0, node.type), v.cut_at(choices.values[1], 1, node.type)
+                )
+            ]
+        return v.union([*declared, named & v.NULL])
     if dimension.type is Scalar.BOOLEAN:
         return named | v.PRESENT
     banded = not all(v.is_single(stretch, dimension.type) for each in sets for stretch in each.stretches())

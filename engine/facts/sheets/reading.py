@@ -17,7 +17,7 @@ HEADER_SEARCH = 20
 
 _SIGNATURES = {b"PK": "xlsx", b"\xd0\xcf": "xls"}
 _PUNCTUATION = re.compile(r"[\s_.\-\ufeff]+")
-_COMMA_NUMBER = re.compile(r"(?<![\d.,])(\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d+),(\d+)(?![\d,]|\.\d)")
+_COMMA_NUMBER = re.compile(r"(?<![\d,])(?<!\d\.)(\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d+),(\d+)(?![\d,]|\.\d)")
 _POINT_THEN_THREE = re.compile(r"(?<![\d,])(?<!\d\.)[1-9]\d{0,2}\.\d{3}(?!\d|[.,]\d)")
 
 type Lines = Iterator[tuple[int, list[str]]]

@@ -174,7 +174,7 @@ def _operand(written: str, offset: int, *, strict: bool = False) -> Operand:
         return text
 
 
-def headings_of(node: m.Table) -> list[Heading | None]:
+def headings_of(node: m.Grid) -> list[Heading | None]:
     """None for one that cannot be read."""
     return [_leniently(read_heading, cell) for cell in node.header.cells]
 

@@ -23,6 +23,7 @@ def read_literal(text: str, of: Scalar | ListOf) -> object:
     quoted = is_quoted(text)
     if of is Scalar.TEXT:
         return unquote(text) if quoted else text
+    value: object
     try:
         if text.endswith("%") and of is Scalar.DECIMAL:
             share = converter(of)(text[:-1])

@@ -19,21 +19,23 @@ def find(survey: Survey) -> Iterator[Finding | None]:
     rivals: defaultdict[Hashable, list[Studied]] = defaultdict(list)
     for rule in survey.rules:
         if isinstance(rule.node, m.Rule) and rule.region:
-            types = frozenset(each.type for each in rule.rule.bindings), len(rule.rule.bindings)
-            group = rule.rule.group
-            rivals[
-                types, tuple([_deed(rule, each) for each in rule.rule.actions]) if group is None else group
-            ].append(rule)
-    for rules in rivals.values():
-        index = RuleIndex(rules) if len(rules) > 1 else None
-        for rule in rules if index else ():
-            assert index
-            wider = (
-                each
-                for each in index.near(rule.region)
-                if each is not rule and implies(rule.region, each.region)
-            )
+            rivals[_kind(rule)].append(rule)
+    for rules in filter(lambda each: len(each) > 1, rivals.values()):
+        index = RuleIndex(rules)
+        for rule in rules:
+            others = (each for each in index.near(rule.region) if each is not rule)
+            wider = (each for each in others if implies(rule.region, each.region))
             yield next(filter(None, (_finding(survey, rule, each) for each in wider)), None)
+
+
+def _kind(rule: Studied) -> Hashable:
+    """Equal for rules of which one could make the other needless."""
+    types = tuple(sorted(each.type.name for each in rule.rule.bindings))
+    if rule.rule.group is not None:
+        return types, rule.rule.group
+    # Rules that add up, as points do, are needless only when they are the same.
+    condition = None if rule.repeatable else frozenset(frozenset(box.items()) for box in rule.region)
+    return types, condition, *[_deed(rule, each) for each in rule.rule.actions]
 
 
 def _deed(rule: Studied, action: p.Action) -> Hashable:
@@ -48,7 +50,7 @@ def _deed(rule: Studied, action: p.Action) -> Hashable:
 def _finding(survey: Survey, rule: Studied, wider: Studied) -> Finding | None:
     code, earlier = "subsumed", wider.rank < rule.rank
     if rule.rule.group is not None:
-        if not earlier:
+        if not earlier or _gets_one_turn(survey, wider):
             return None
         message = (
             f"{rule.name} never fires: whenever it holds, so does {wider.name}, which comes first in "
@@ -61,12 +63,15 @@ def _finding(survey: Survey, rule: Studied, wider: Studied) -> Finding | None:
         code, message = "duplicate-rule", f"{rule.name} has the same condition and actions as {wider.name}."
         if not earlier:
             return None
-    elif rule.repeatable:
-        message = f"{rule.name} adds nothing: whenever it holds, so does {wider.name}, which does the same."
     else:
-        return None
+        message = f"{rule.name} adds nothing: whenever it holds, so does {wider.name}, which does the same."
     fix = partial(deletion, f"Delete {rule.name}", rule.node)
     return survey.finding(code, rule, message, others=[wider], members=rule.changes, fix=fix)
+
+
+def _gets_one_turn(survey: Survey, wider: Studied) -> bool:
+    """An Update lifts a group's lock, but gives a new turn only to the rules that name the fact."""
+    return any(each.type in survey.refreshed for each in wider.rule.bindings if each not in wider.rule.named)
 
 
 def _is_restoring(survey: Survey, rule: Studied, wider: Studied) -> bool:

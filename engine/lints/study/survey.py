@@ -89,6 +89,11 @@ class Survey:
         )
         return {each for each in found if each.instances != 1 and (each.rows is None or len(each.rows) > 1)}
 
+    @cached_property
+    def refreshed(self) -> set[FactType]:
+        updated = {fact.type for rule in self.rules for fact in rule.refreshes}
+        return {each for kind in updated for each in self.kinship.overlapping[kind]}
+
     def touches(self, channels: Iterable[Channel], others: Iterable[Channel]) -> list[Channel]:
         """Those of `channels` that may be one of the `others`."""
         wanted, overlapping = set(others), self.kinship.overlapping

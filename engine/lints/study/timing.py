@@ -98,9 +98,11 @@ class Timing:
             rule = survey.rules[heappop(ready)]
             turns[rule] = len(turns)
             for channel, given in self._gives(rule):
-                wishes = waiting.get(channel, {})
-                exact = [given] if len(wishes) > _MOST_FEEDERS**2 and given in wishes else None
-                for wanted in exact or [each for each in wishes if each is None or each & given]:
+                wishes = waiting[channel]
+                # Among many wishes only the exact one is looked for, which keeps long state machines linear.
+                exact = len(wishes) > _MOST_FEEDERS**2 and given in wishes
+                granted = [each for each in ((given,) if exact else wishes) if each is None or each & given]
+                for wanted in granted:
                     for fed in wishes.pop(wanted):
                         missing[fed] -= 1
                         if not missing[fed]:
