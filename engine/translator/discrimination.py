@@ -3,10 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import product
-from typing import Any
+from typing import Any, TypeGuard
 
 from engine.language import program as p
+from engine.language.types import Scalar
 from engine.translator.terms import Term, signature
 
 MOST_SUBJECTS = 4
@@ -59,6 +61,13 @@ def _interval(operator: p.Operator, value: Any) -> Interval | None:
     return None
 
 
+def _is_float_safe(subject: p.Expression, operator: p.Operator, value: Any) -> TypeGuard[p.Read]:
+    if not isinstance(subject, p.Read) or subject.type is not Scalar.DECIMAL:
+        return False
+    ends = [cut[0] for cut in _interval(operator, value) or () if cut]
+    return bool(ends) and all(Decimal(repr(float(end))) == end for end in ends)
+
+
 class Constraints:
     """The tests on one fact that a table can answer. Subjects are known by their signatures."""
 
@@ -69,6 +78,8 @@ class Constraints:
         self.low: Cut | None = None
         self.high: Cut | None = None
         self.answered: list[Term] = []
+        # The ranged reads whose ends are exactly what some float is written as.
+        self.float_safe: list[p.Read] = []
         self._keys = 1
         for test in tests:
             found = test.is_key_of(number) and not test.live and _against_constant(test.node)
@@ -78,6 +89,8 @@ class Constraints:
                 if self._add(name, operator, value):
                     self.subjects[name] = subject
                     self.answered.append(test)
+                    if _is_float_safe(subject, operator, value):
+                        self.float_safe.append(subject)
 
     def _add(self, name: str, operator: p.Operator, value: Any) -> bool:
         if operator is p.Operator.EQUAL or operator is p.Operator.IN:
@@ -129,7 +142,7 @@ class Table:
     """The tasks of all patterns that constrain the same subjects.
 
     `lookup` maps the equal subjects' values to tasks or, with a ranged subject, to cuts and cells of tasks.
-    A value's cell is the sum of the `bisects`.
+    A value's cell is the sum of the `bisects`. Where it can be a float, the cuts follow again as floats.
     """
 
     def __init__(
@@ -148,19 +161,20 @@ class Table:
             for key, found in by_key.items()
         }
 
-    def _cells(self, rows: list[tuple[Constraints, int]]) -> tuple[list[object], object]:
+    def _cells(self, rows: list[tuple[Constraints, int]]) -> tuple[object, ...]:
         values = sorted({cut[0] for row, _ in rows for cut in (row.low, row.high) if cut})
+        floats = [float(value) for value in values] if rows[0][0].float_safe else None
         cuts = [(value, side) for value in values for side in reversed(self._sides)]
         after = {cut: at for at, cut in enumerate(cuts, 1)}
         size = len(cuts) + 1
         spans = [(after[r.low] if r.low else 0, after[r.high] if r.high else size, task) for r, task in rows]
         if sum(max(0, stop - start) for start, stop, _ in spans) > DENSE_ENTRIES * len(rows):
-            return values, CellTree(size, spans)
+            return values, CellTree(size, spans), floats
         cells: list[list[int]] = [[] for _ in range(size)]
         for start, stop, task in spans:
             for cell in cells[start:stop]:
                 cell.append(task)
-        return values, cells
+        return values, cells, floats
 
 
 def tables_for(rows: Sequence[tuple[Constraints, int]]) -> list[Table]:

@@ -1,6 +1,6 @@
 """What a ruleset reads and what it can change. Code is generated only for what can happen."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from engine.language import program as p
@@ -31,6 +31,7 @@ class Effects:
         self.read: ByMember = defaultdict(set)
         # Read, copied or appended to.
         self.needed: ByMember = defaultdict(set)
+        self.mentions: Counter[int] = Counter()
         self.assigned: ByMember = defaultdict(set)
         self.published: ByMember = defaultdict(set)
         self._outputs: ByMember = defaultdict(set)
@@ -179,8 +180,9 @@ class Effects:
     def _note_reads(self, roots: Iterable[p.Expression], *tables: ByMember) -> None:
         for node in p.walk(*roots):
             if isinstance(node, p.Read):
+                self.mentions[slot := self.slot(node.variable.type, node.member)] += 1
                 for table in tables:
-                    self._note(table, node)
+                    table[slot].add(node.variable.type)
             elif isinstance(node, p.Position):
                 self.asks_position = True
 

@@ -51,7 +51,10 @@ def _write_json_member(source: Source, layout: Layout, slot: int, field: JsonFie
         line(f"x = data.get({key})")
         cases = []
         if member.type is Scalar.DECIMAL:
-            needed = mode.traced or mode.hosted or among(layout.effects.needed, slot, layout.types)
+            needed = (
+                among(layout.effects.needed, slot, layout.types) and slot not in layout.network.only_ranged
+            )
+            needed |= mode.traced or mode.hosted
             cases.append(
                 (
                     "type(x) is float and -1e99 < x < 1e99",

@@ -184,8 +184,18 @@ class Network:
         self.plans = [RulePlan(rule, self.effects, mode, numbers, planner) for rule in rules]
         for plan in self.plans:
             self._connect(plan)
+        self.only_ranged = set() if mode.traced or mode.hosted else self._only_ranged()
         uses = Counter(signature(node, self.effects) for rule in rules for node in _costly_parts(rule))
         self.shared = {name for name, times in uses.items() if times > 1}
+
+    def _only_ranged(self) -> set[int]:
+        """Members that nothing reads but the range search of a table, which needs no exact decimal."""
+        searched: Counter[int] = Counter()
+        for plan in self.plans:
+            for read in plan.driver.constraints.float_safe if plan.driver.direct else ():
+                searched[self.effects.slot(read.variable.type, read.member)] += 1
+        mentions, assigned = self.effects.mentions, self.effects.assigned
+        return {slot for slot, times in searched.items() if times == mentions[slot] and slot not in assigned}
 
     def _connect(self, plan: RulePlan) -> None:
         effects = self.effects

@@ -87,19 +87,24 @@ class Router:
         for name, node in subjects.items():
             source.line(f"{values[name]} = {reader.code(node)}")
         source.line(f"work = s.work; seed = ({fact}.number, {fact})")
+        slot, only_ranged = self.network.effects.slot, self.network.only_ranged
+        reads = {name: node for name, node in subjects.items() if isinstance(node, p.Read)}
+        floats = {
+            name for name, read in reads.items() if slot(read.variable.type, read.member) in only_ranged
+        }
         filters = {pattern.task: pattern.passes for pattern in patterns if pattern.passes}
         for filtered in (False, True):
             for table in tables_for(
                 [(row, task) for task, row in rows.items() if (task in filters) == filtered]
             ):
-                guards, tasks = self._look_up(table, values)
+                guards, tasks = self._look_up(table, values, floats)
                 with source.when(guards), source.block(f"for task in {tasks}"):
                     if filtered:
                         source.line(f"if not {source.constant(filters)}[task](s, {fact}): continue")
                     source.line("if task in work: heappush(work[task], seed)")
                     source.line("else: work[task] = [seed]; heappush(s.agenda, task)")
 
-    def _look_up(self, table: Table, values: dict[str, str]) -> tuple[list[str], str]:
+    def _look_up(self, table: Table, values: dict[str, str], floats: set[str]) -> tuple[list[str], str]:
         constant = self.source.constant
         if table.equal:
             key = key_of([values[name] for name in table.equal])
@@ -109,7 +114,8 @@ class Router:
         if table.ranged is None:
             return guards, found
         value = values[table.ranged]
-        cell = " + ".join([f"{constant(bisect)}({found}[0], {value})" for bisect in table.bisects])
+        cuts = f"{found}[2 if type({value}) is float else 0]" if table.ranged in floats else f"{found}[0]"
+        cell = " + ".join([f"{constant(bisect)}({cuts}, {value})" for bisect in table.bisects])
         return [*guards, f"{value} is not None"], f"{found}[1][{cell}]"
 
     def doubt(self, patterns: Sequence[Pattern], fact: str = "f") -> None:

@@ -1,5 +1,6 @@
 """Runs a random case on the engine and on the naive matcher, and shrinks it where they disagree."""
 
+import json
 from copy import deepcopy
 from dataclasses import replace
 from unittest.mock import patch
@@ -18,7 +19,15 @@ from tests.matching.naive import NaiveRun, numbers, with_defaults
 from tests.matching.random_rulesets import Host
 from tests.results import without_nulls
 
-MODES = ("untraced", "firings traced", "matching traced", "as if large", "in a session", "as reference data")
+MODES = (
+    "untraced",
+    "firings traced",
+    "matching traced",
+    "as if large",
+    "in a session",
+    "given floats",
+    "as reference data",
+)
 
 
 class Watcher(Interceptor):
@@ -41,6 +50,8 @@ def run_in(mode, ruleset, functions, facts, watcher):
         # Streams, sorted views and running totals otherwise wait for more facts than these cases have.
         with patch.object(buckets, "SMALL", 0), patch.object(matching, "FEW_COMBINATIONS", 0):
             return ruleset.run(facts, limits=Limits(seconds=60))
+    if mode == "given floats":
+        return ruleset.run(json.loads(dump_json(facts)))
     if mode == "in a session":
         session = ruleset.session()
         session.assert_fact(facts)
