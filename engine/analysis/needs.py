@@ -1,7 +1,8 @@
 """What a ruleset wants as input and gives as output, for forms and spreadsheets to follow."""
 
+from engine.facts.xml_paths import split_path
 from engine.language import program as p
-from engine.language.types import FactType, Member
+from engine.language.types import FactType, Kind, Member
 from engine.language.vocabulary import Vocabulary
 from engine.translator.effects import Effects, among
 
@@ -35,6 +36,11 @@ class Needs:
         return bool(self._effects and self._effects.may_retract(fact_type))
 
     def is_required(self, owner: FactType, member: Member) -> bool:
+        """Not of a member whose XPath computes it or finds it elsewhere, since nobody could fill that in."""
+        if owner.kind is Kind.XML and member.path not in (None, "."):
+            head, _ = split_path(str(member.path).removesuffix("/text()"), self.namespaces)
+            if head:
+                return False
         effects = self._effects
         return bool(effects and effects.is_required(owner.lineage, effects.slot(owner, member), member))
 
