@@ -106,11 +106,8 @@ class Columns:
 
 
 def _narrowed(needs: Needs, found: list[Target], heading: str, likely: FactType | None) -> list[Target]:
-    for preferred in (
-        [target for target in found if target.type is likely],
-        [target for target in found if needs.is_expected(target.type)],
-    ):
-        found = preferred or found
+    found = [target for target in found if target.type is likely] or found
+    found = [target for target in found if needs.is_expected(target.type)] or found
     exact = [target for target in found if heading in (str(target), target.member.name)]
     return exact or found
 

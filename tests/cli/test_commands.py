@@ -5,7 +5,6 @@ from io import BytesIO, TextIOWrapper
 
 import pytest
 
-from rulewright.cli import perform
 from tests.browsing import EXAMPLES
 
 LOAN = str(EXAMPLES / "loan/loan.rules")
@@ -14,20 +13,6 @@ HOSTED = """VALUE Score: integer
 FUNCTION Rate(): integer
 ACTION Tell(integer)
 RULE "Rate it" IF true THEN Score = Rate(); Tell(Score)"""
-
-
-@pytest.fixture
-def rulewright(capsys, tmp_path, monkeypatch):
-    """Gives the exit status, the output and the errors. Keyword arguments are files to write first."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-
-    def rulewright(*arguments, **files):
-        for name, content in files.items():
-            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return perform(arguments), *capsys.readouterr()
-
-    return rulewright
 
 
 def test_run_prints_the_result_as_json(rulewright):
