@@ -1,22 +1,21 @@
 """`rulewright serve`: bring the database up to date, then serve on loopback."""
 
 import os
+import shutil
 import socket
 import time
 from contextlib import suppress
 from threading import Thread
 
-import django
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import call_command
-from django.db import DatabaseError, connections
+from django.db import connections
 from django.urls import reverse
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from engine.errors import RulewrightError
+from rulewright.database import prepare_database
 
 LOOPBACK = "127.0.0.1"
 THREADS_PER_WORKER = 8
@@ -25,7 +24,8 @@ THREADS_PER_WORKER = 8
 def serve(port: int) -> None:
     _check_free(port)
     workers = _workers()
-    _prepare_database()
+    prepare_database()
+    _share_metrics(port)
     greeting = _greeting(port)
     connections.close_all()
     server = Granian(
@@ -38,6 +38,7 @@ def serve(port: int) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=10,
         log_level=LogLevels.error,
+        log_dictconfig={"loggers": {"_granian": {"propagate": True}}},
     )
     Thread(target=_print_once_listening, args=(greeting, port), daemon=True).start()
     server.serve()
@@ -68,21 +69,12 @@ def _workers() -> int:
     return int(chosen)
 
 
-def _prepare_database() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rulewright.settings")
-    try:
-        django.setup()
-        call_command("migrate", interactive=False, verbosity=0)
-    except OSError as error:
-        raise RulewrightError(f"Cannot use the data folder: {error}. Set RULEWRIGHT_DATA.") from error
-    except DatabaseError as error:
-        raise RulewrightError(f"Cannot use the database: {error}") from error
-    except (ImproperlyConfigured, ValueError) as error:
-        raise RulewrightError(f"A setting is wrong: {error}") from error
-
-    from rulewright.first_start import load_examples
-
-    load_examples()
+def _share_metrics(port: int) -> None:
+    """Counters start from zero with the server, as Prometheus expects."""
+    folder = settings.DATA / f"metrics-{port}"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
 
 
 def _greeting(port: int) -> str:

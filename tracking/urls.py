@@ -1,5 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
+from tracking.api.page import page as api_page
 from tracking.views import (
     dashboard,
     explanations,
@@ -31,6 +32,7 @@ one_ruleset: list[URLPattern | URLResolver] = [
     path("recording/", policy.policy, name="recording"),
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("network/", network.network, name="network"),
+    path("api/", api_page, name="api"),
     path("tuning/", tuning.tuning, name="tuning"),
 ]
 

@@ -36,6 +36,9 @@ class AutoSchema(openapi.AutoSchema):
         operation = super().get_operation(*arguments, **options)
         if operation:
             operation["responses"]["4XX"] = _ERROR
+            if self.path.startswith("/api/flows/") and "executions" not in self.path:
+                # These are the views of rulesets over again.
+                operation |= {"tags": ["Flows"], "summary": operation["summary"].replace("ruleset", "flow")}
         return operation
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:

@@ -1,6 +1,24 @@
 from django.urls import include, path
 
 from composer.api import declarations, rulesets, versions
+from composer.api.base import RulesetApiView
+
+# Flows have these too.
+of_any_text: list[tuple[str, type[RulesetApiView], str]] = [
+    ("publish/", versions.Publish, "publish"),
+    ("rollback/", versions.RollBack, "rollback"),
+    ("requests/", versions.Requests, "requests"),
+    ("requests/<int:pk>/approve/", versions.Approve, "approve"),
+    ("requests/<int:pk>/decline/", versions.Decline, "decline"),
+    ("versions/", versions.Versions, "versions"),
+    ("versions/<int:number>/", versions.OneVersion, "version"),
+    ("versions/<int:number>/live/", versions.MakeLive, "make-live"),
+    ("versions/<int:number>/draft/", versions.CopyToDraft, "copy-to-draft"),
+    ("compare/", versions.Compare, "compare"),
+    ("history/", rulesets.History, "history"),
+    ("history/<int:pk>/", rulesets.OneEntry, "entry"),
+    ("history/<int:pk>/restore/", rulesets.Restore, "restore"),
+]
 
 of_one_ruleset = [
     path("", rulesets.OneRuleset.as_view(), name="ruleset"),
@@ -14,19 +32,7 @@ of_one_ruleset = [
     path("facts/<int:pk>/members/<str:name>/", declarations.OneMember.as_view(), name="member"),
     path("declarations/", declarations.Others.as_view(), name="declarations"),
     path("declarations/<int:pk>/", declarations.OneOther.as_view(), name="declaration"),
-    path("publish/", versions.Publish.as_view(), name="publish"),
-    path("rollback/", versions.RollBack.as_view(), name="rollback"),
-    path("requests/", versions.Requests.as_view(), name="requests"),
-    path("requests/<int:pk>/approve/", versions.Approve.as_view(), name="approve"),
-    path("requests/<int:pk>/decline/", versions.Decline.as_view(), name="decline"),
-    path("versions/", versions.Versions.as_view(), name="versions"),
-    path("versions/<int:number>/", versions.OneVersion.as_view(), name="version"),
-    path("versions/<int:number>/live/", versions.MakeLive.as_view(), name="make-live"),
-    path("versions/<int:number>/draft/", versions.CopyToDraft.as_view(), name="copy-to-draft"),
-    path("compare/", versions.Compare.as_view(), name="compare"),
-    path("history/", rulesets.History.as_view(), name="history"),
-    path("history/<int:pk>/", rulesets.OneEntry.as_view(), name="entry"),
-    path("history/<int:pk>/restore/", rulesets.Restore.as_view(), name="restore"),
+    *(path(route, view.as_view(), name=name) for route, view, name in of_any_text),
 ]
 
 urlpatterns = [
