@@ -101,8 +101,11 @@ def parser() -> ArgumentParser:
     check = commands.add_parser(
         "check",
         help="find the mistakes in rulesets without running them",
-        description="Checks every name and type, and exits with 1 if there is a mistake.",
+        description="Checks every name and type, and exits with 1 if there is an error. It also warns of "
+        "what is legal but probably not meant. Silence a warning with `# allow: CODE` over its rule.",
     )
+    check.add_argument("--strict", action="store_true", help="exit with 1 on a warning too")
+    check.add_argument("--json", action="store_true", help="print the errors and findings as JSON")
     check.add_argument("rules", metavar="RULES", nargs="+", help=".rules, .vocabulary or BRL files")
 
     convert = commands.add_parser(

@@ -8,7 +8,11 @@ from warnings import catch_warnings
 
 from engine.errors import RulesError, RulewrightError
 from engine.facts.files import MAX_BYTES, XML_BYTES, Input, read_facts
-from engine.rule_files import imported_from
+from engine.language import model
+from engine.language.parser import parse
+from engine.language.sharing import link
+from engine.language.shelf import Shelf
+from engine.rule_files import imported_from, rule_text, vocabularies_for
 from engine.ruleset import Ruleset
 
 ROW_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".ndjson")
@@ -47,16 +51,16 @@ def load_rules(name: str, title: str | None = None) -> Ruleset:
     return ruleset
 
 
-def every_ruleset(name: str) -> Iterator[tuple[str, Ruleset]]:
+def every_model(name: str) -> Iterator[tuple[str, model.Ruleset]]:
     """A BRL file may hold several. Each comes with how to name it in a message."""
-    with naming(name), Path(name).open("rb") as file:
-        imported = imported_from(Path(name).read_bytes()) if XML_BYTES.match(file.read(1024)) else []
-        if blocking := [problem for each in imported for problem in each.report.blocking]:
-            raise RulesError(blocking)
-    if not imported:
-        yield name, load_rules(name)
-    for each in imported:
-        yield f"{name}: {each.label}", Ruleset.parse(each.text)
+    path = Path(name)
+    with path.open("rb") as file:
+        imported = imported_from(path.read_bytes()) if XML_BYTES.match(file.read(1024)) else []
+    if blocking := [problem for each in imported for problem in each.report.blocking]:
+        raise RulesError(blocking)
+    texts = [(f"{name}: {each.label}", each.text) for each in imported] or [(name, rule_text(path))]
+    for place, text in texts:
+        yield place, link(parse(text), Shelf(vocabularies_for(text, path)))
 
 
 def typed_name(argument: str) -> tuple[str | None, str]:
