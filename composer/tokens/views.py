@@ -25,7 +25,7 @@ class TokenForm(forms.Form):
         label="Service account",
         max_length=150,
         required=False,
-        help_text="Runs and changes are recorded under this name. It is created if it is new. Empty means you.",
+        help_text="What it does is recorded under this name, which may be new. Empty means you.",
         widget=forms.TextInput({"autocomplete": "off", "placeholder": "checkout-service"}),
     )
     role = forms.ModelChoiceField(Group.objects.none(), to_field_name="name", empty_label=None)

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormat
 from datetime import UTC, datetime
 
 from rulewright.cli.flow_arguments import add_flow_commands
+from rulewright.cli.server_arguments import add_server_commands
 
 RUN_EXAMPLES = """examples:
   rulewright run discounts.rules basket.json
@@ -131,4 +132,5 @@ def parser() -> ArgumentParser:
         "start prints a link that creates the administrator. Data is kept in the folder RULEWRIGHT_DATA.",
     )
     serve.add_argument("--port", metavar="N", type=_port, default=8000, help="default: %(default)s")
+    add_server_commands(commands)
     return top

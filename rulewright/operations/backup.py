@@ -99,9 +99,11 @@ def _prepared_tables(manifest: Manifest, replace: bool) -> dict[str, Table]:
     if applied - set(manifest.migrations):
         raise RulewrightError("This backup is from an earlier release, so restore it into an empty database.")
     # Without an account nobody can have written anything, so all that is there is the examples.
-    if not replace and "auth_user" in connection.introspection.table_names():
-        if tables["auth_user"]._base_manager.exists():
-            raise RulewrightError("The database is in use. To delete all that it holds, add --replace.")
+    used = (
+        "auth_user" in connection.introspection.table_names() and tables["auth_user"]._base_manager.exists()
+    )
+    if used and not replace:
+        raise RulewrightError("The database is in use. To delete all that it holds, add --replace.")
     executor.migrate([each for each in manifest.migrations if each not in applied])
     return tables
 
