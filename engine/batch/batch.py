@@ -62,7 +62,7 @@ class Batch:
     def run(self, output: IO[bytes], workers: int, patience: float | None = None) -> Generator[list[Done]]:
         """Writes as it goes. With `patience` every row runs in another process, which can be stopped.
 
-        Where the rest of the file cannot be read, the rows before it are written and then InputError is raised.
+        Where a file cannot be read to its end, it writes what it could read and then raises InputError.
         """
         unreadable: list[InputError] = []
 

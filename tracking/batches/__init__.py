@@ -1,0 +1,1 @@
+"""Uploaded files whose rows are run in the background."""
