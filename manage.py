@@ -7,7 +7,7 @@ from rulewright import cli
 
 def is_for_rulewright(command: str = "", *arguments: str) -> bool:
     """Django has a `check` too. Ours is the one that names a file."""
-    return command in ("run", "batch", "flow", "serve") or (
+    return command in ("run", "batch", "flow", "worker", "serve") or (
         command == "check" and any(each.endswith(".rules") for each in arguments)
     )
 

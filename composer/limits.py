@@ -21,6 +21,8 @@ class ServerLimits:
     run_seconds: float = 10.0
     batch_inputs: int = 1000
     batch_seconds: float = 60.0
+    job_threads: int = 50
+    lease_seconds: float = 10.0
 
     @classmethod
     def read(cls, environment: Mapping[str, str]) -> Self:

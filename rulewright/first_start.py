@@ -8,6 +8,7 @@ from django.utils.crypto import salted_hmac
 from composer.models import Ruleset
 from composer.services import rulesets, versions
 from composer.services.pieces import title_in
+from engine.flows.checker import check_flow
 
 _DESCRIPTIONS = {
     "discounts": "An example: of a group of rules, the one with the highest priority wins.",
@@ -27,6 +28,14 @@ def load_examples() -> None:
         text = path.read_text(encoding="utf-8")
         name, description = title_in(text) or path.stem, _DESCRIPTIONS.get(path.stem, "")
         example = rulesets.create(name, text, installer, slug=path.stem, description=description)
+        versions.publish(example, installer, "An example that comes with Rulewright.")
+    for path in sorted(settings.EXAMPLES.glob("*/*.yaml")):
+        text = path.read_text(encoding="utf-8")
+        flow = check_flow(text)
+        description = f"An example. {flow.description}"
+        example = rulesets.create(
+            flow.name, text, installer, path.stem, description=description, is_flow=True
+        )
         versions.publish(example, installer, "An example that comes with Rulewright.")
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.browsing import EXAMPLES, PASSWORD, program
 
-pytest_plugins = ["tests.service.fixtures"]
+pytest_plugins = ["tests.flows.fixtures", "tests.service.fixtures"]
 
 QUIET_CHROMIUM = [
     "--disable-gpu",

@@ -31,7 +31,7 @@ class NewRulesetForm(RulesetForm):
     text = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 14, "class": "rule-text"}),
-        help_text="The draft, as in a .rules file.",
+        help_text="The draft, as in a file.",
     )
 
 

@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from composer.access import Can
-from composer.models import AuditEntry, PublishRequest, Ruleset
+from composer.models import AuditEntry, Flow, PublishRequest, Ruleset
 from composer.services import rows
 from composer.services.errors import Refused
 from composer.services.formats import format_of
@@ -20,7 +20,9 @@ LONGEST_SLUG_STEM = 70
 def create(name: str, text: str, user: User, slug: str = "", **settings: Any) -> Ruleset:
     if not 0 < len(name) <= Ruleset.LONGEST_NAME:
         raise Refused(f"Give it a name, of at most {Ruleset.LONGEST_NAME} characters.")
-    ruleset = Ruleset(name=name, slug=slug or free_slug(name), **settings)
+    ruleset = (Flow if settings.get("is_flow") else Ruleset)(
+        name=name, slug=slug or free_slug(name), **settings
+    )
     pieces = format_of(ruleset).stored(text)
     with transaction.atomic():
         try:

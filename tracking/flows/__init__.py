@@ -1,0 +1,1 @@
+"""Executions of stored flows: durable, and open to inspection."""

@@ -1,0 +1,108 @@
+"""Hides task tokens in an execution's data, and SENSITIVE values from those who may not see them."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from composer.access import Can
+from composer.flows.compiled import flow_of
+from composer.models import Ruleset
+from engine.flows.data import decode, encode, is_number
+from engine.flows.definition import Flow, Task
+from engine.flows.expressions import Literal, Object
+from engine.flows.parameters import EXECUTE, START
+from engine.flows.step import TOKEN_PREFIX
+from tracking.flows.models import Execution
+from tracking.masking import sensitive_names
+
+HIDDEN = "••••"
+# A shorter value, such as "no", would be found in places that have nothing to do with it.
+SHORTEST_TRACED = 4
+MOST_TRACED = 200
+
+_TOKEN = re.compile(rf"{TOKEN_PREFIX}[0-9a-f]{{32,}}".encode())
+
+
+class Veil:
+    """A flow's data has no types, so a sensitive value is known by the key, element or attribute it is under.
+
+    Once seen there, or so in the execution's input, it is hidden wherever it has been copied to.
+    """
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self.names = {name.casefold() for name in names}
+        either = "|".join(map(re.escape, self.names))
+        self.in_text = re.compile(
+            rf"""(<(?:\w+:)?(?:{either})(?:\s[^<>]*+)?>(?:<!\[CDATA\[)?|\b(?:{either})"?\s*[=:]\s*["'])([^<"'\]]++)""",
+            re.IGNORECASE,
+        )
+        self.traced: dict[str, None] = {}
+
+    @classmethod
+    def over(cls, execution: Execution, user: User) -> Veil:
+        if user.has_perm(Can.SEE_SENSITIVE):
+            return cls()
+        rulesets = Ruleset.objects.select_related("live")
+        if (slugs := _rulesets_of(flow_of(execution.version))) is not None and execution.parent_id is None:
+            rulesets = rulesets.filter(slug__in=slugs)
+        veil = cls(name for ruleset in rulesets for name in sensitive_names(ruleset))
+        veil.shown(execution.input)
+        return veil
+
+    def shown(self, encoded: bytes | memoryview | None) -> Any:
+        return self._twice(_without_tokens(encoded))
+
+    def members(self, encoded: bytes | memoryview) -> dict[str, Any]:
+        """Of an object whose own keys are ours, such as `value`, and so say nothing of what they hold."""
+        return {key: self._twice(member) for key, member in _without_tokens(encoded).items()}
+
+    def under(self, key: str, value: Any) -> Any:
+        return self._trace(value) if key.casefold() in self.names else value
+
+    def _twice(self, value: Any) -> Any:
+        """The first pass finds values that the second hides in the places before them."""
+        return self._hidden(self._hidden(value)) if self.names else value
+
+    def _hidden(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {
+                key: self._trace(member) if key.casefold() in self.names else self._hidden(member)
+                for key, member in value.items()
+            }
+        if isinstance(value, list):
+            return [self._hidden(item) for item in value]
+        if is_number(value) and str(value) in self.traced:
+            return HIDDEN
+        if isinstance(value, str):
+            value = self.in_text.sub(lambda found: found[1] + self._trace(found[2]), value)
+            for secret in self.traced:
+                value = value.replace(secret, HIDDEN)
+        return value
+
+    def _trace(self, value: Any) -> str:
+        text = value.strip() if isinstance(value, str) else encode(value).decode()
+        if (
+            len(text) >= SHORTEST_TRACED
+            and len(self.traced) < MOST_TRACED
+            and not isinstance(value, bool | None)
+        ):
+            self.traced[text] = None
+        return HIDDEN
+
+
+def _without_tokens(encoded: bytes | memoryview | None) -> Any:
+    return decode(_TOKEN.sub(b"(task token)", bytes(encoded or b"null")))
+
+
+def _rulesets_of(flow: Flow) -> set[str] | None:
+    """None if the definition does not tell."""
+    slugs = set()
+    for state in flow.states:
+        if isinstance(state, Task) and state.action in (EXECUTE, START):
+            slug = state.parameters.members.get("ruleset") if isinstance(state.parameters, Object) else None
+            if not isinstance(slug, Literal):
+                return None
+            slugs.add(str(slug.value).replace("\0", ""))
+    return slugs
