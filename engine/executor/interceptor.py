@@ -68,6 +68,10 @@ class Interceptor:
     def assigned(self, fact: FactView | None, member: str, old: object, new: object) -> None:
         """`fact` is None for a VALUE."""
 
+    def appended(self, fact: FactView | None, member: str, items: Sequence[object]) -> None:
+        """A long list grew by its last item. `items` is live; override this to spare the copies."""
+        self.assigned(fact, member, tuple(items[:-1]), tuple(items))
+
     def action_called(self, name: str, arguments: Sequence[object]) -> None:
         """An ACTION, before the host performs it."""
 

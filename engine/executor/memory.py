@@ -41,7 +41,8 @@ class Fact:
     position: int | None = None
 
     def members(self) -> dict[str, object]:
-        return {name: getattr(self, attribute) for name, attribute in self.attributes.items()}
+        found = {name: getattr(self, attribute) for name, attribute in self.attributes.items()}
+        return {name: frozen(value) for name, value in found.items()} if self.layout.growing else found
 
     def shown(self) -> dict[str, Any]:
         """As a result's `calls` lists it."""
@@ -61,6 +62,10 @@ class Fact:
         def reassert(self, s: State) -> None: ...
         def revive(self, s: State) -> None: ...
         def retract(self, s: State) -> None: ...
+
+
+def frozen(value: object) -> object:
+    return tuple(value) if type(value) is list else value
 
 
 def at(place: str, error: Exception) -> Unfit:

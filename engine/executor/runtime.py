@@ -26,10 +26,14 @@ def fail(message: str) -> NoReturn:
     raise RunError(message)
 
 
-def appended(items: tuple[object, ...] | None, item: object) -> tuple[object, ...]:
-    if items and len(items) >= MAX_ITEMS:
+def check_room[T: Sequence[object]](items: T) -> T:
+    if len(items) >= MAX_ITEMS:
         fail(f"a list grew past {MAX_ITEMS:,} items.")
-    return (*(items or ()), item)
+    return items
+
+
+def appended(items: tuple[object, ...] | None, item: object) -> tuple[object, ...]:
+    return (*check_room(items), item) if items else (item,)
 
 
 def bounded_number(number: numbers.Number | None) -> numbers.Number | None:
@@ -60,7 +64,15 @@ _BY_OWN_NAME: list[Any] = [
     *(agenda.advance, agenda.restart, agenda.halt, agenda.revise_later, agenda.stop_loop),
     *(host.call_function, host.call_method, host.perform_action, host.perform_method),
     *(matches.confirm, matches.doubt, matches.refresh, matches.release, matches.remember),
-    *(matches.take_lock, matches.lift_locks, memory.at, memory.drop_memos, memory.retract_all),
+    *(
+        matches.take_lock,
+        matches.lift_locks,
+        memory.at,
+        memory.frozen,
+        check_room,
+        memory.drop_memos,
+        memory.retract_all,
+    ),
     *(json_facts.as_list, json_facts.own_copy, json_facts.own_tree, json_facts.an_object),
     *(numbers.average, numbers.remainder, numbers.total, text.matches),
     *(numbers.CONTEXT.add, numbers.CONTEXT.subtract, numbers.CONTEXT.multiply, numbers.CONTEXT.divide),

@@ -15,7 +15,9 @@ class JsonFact(Fact):
     __slots__ = ()
 
     def shown(self) -> Data:
-        copy: Data = self.data.copy() if self.layout.flat else copy_json(self.data)
+        copy: Data = (
+            self.data.copy() if self.layout.flat and not self.layout.growing else copy_json(self.data)
+        )
         return copy
 
     def for_host(self) -> object:
@@ -139,6 +141,11 @@ class JsonField:
         if self.member.default is not None:
             self.write(data, self.member.default)
         return self.member.default
+
+    def append(self, data: Data, item: object) -> None:
+        """To a list that `write` put there."""
+        holder, key = self._path.locate(data)
+        holder[key].append(plain(item))
 
     def write(self, data: Data, value: object) -> None:
         try:

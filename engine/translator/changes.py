@@ -13,6 +13,9 @@ from engine.translator.network import Pattern, Watcher
 from engine.translator.routing import Router
 from engine.translator.source import Module, Source
 
+# From this length on, a list that no condition tests grows in place.
+LONG_LIST = 32
+
 
 def as_plain(member: Member, code: str) -> str:
     item = member.type.item if isinstance(member.type, ListOf) else member.type
@@ -66,6 +69,8 @@ class Methods:
                 self._add_property(slot)
             if layout.is_assigned(slot):
                 self._add_setter(slot)
+            if among(effects.appended, slot, layout.types):
+                self._add_appender(slot)
             if updated or reasserted or among(effects.published, slot, layout.types):
                 self._add_publisher(slot)
         if layout.retractable:
@@ -99,9 +104,8 @@ class Methods:
             traced = self.network.mode.traced and field is not None
             if traced:
                 unseen = isinstance(field, ObjectField) and slot not in layout.stored
-                source.line(
-                    f"old = {f'f.members().get({source.constant(member.name)})' if unseen else f'f.m{slot}'}"
-                )
+                peeked = f"f.members().get({source.constant(member.name)})"
+                source.line(f"old = {peeked}" if unseen else f"old = frozen(f.m{slot})")
             if field is not None:
                 write = f"{source.constant(field.write)}(f.data, new)"
                 if isinstance(field, JsonField) and field.key and not field.required:
@@ -116,6 +120,26 @@ class Methods:
             if traced:
                 owner = "None" if layout.is_values else "f"
                 source.line(f"s.interceptor.assigned({owner}, {source.constant(member.name)}, old, new)")
+
+    def _add_appender(self, slot: int) -> None:
+        layout, held = self.layout, f"f.m{slot}"
+        field = layout.fields[slot]
+        indexed = any(f"m{slot}" in index.attributes for index in layout.indexes)
+        with self._method(f"append{slot}", "item") as router:
+            source = router.source
+            if not isinstance(field, JsonField) or slot not in layout.growing or indexed:
+                source.line(f"f.set{slot}(s, appended({held}, item))")
+                return
+            with source.block(f"if type({held}) is not list"):
+                source.line(f"f.set{slot}(s, appended({held}, item))")
+                source.line(f"if len({held}) >= {LONG_LIST}: {held} = list({held})")
+                source.line("return")
+            source.line(f"check_room({held}).append(item); {source.constant(field.append)}(f.data, item)")
+            router.drop_memos([f"m{slot}"])
+            _write_touch(source, layout)
+            if self.network.mode.traced:
+                owner = "None" if layout.is_values else "f"
+                source.line(f"s.interceptor.appended({owner}, {source.constant(field.member.name)}, {held})")
 
     def _write_store(
         self,

@@ -32,6 +32,7 @@ class Effects:
         # Read, copied or appended to.
         self.needed: ByMember = defaultdict(set)
         self.mentions: Counter[int] = Counter()
+        self.appended: ByMember = defaultdict(set)
         self.assigned: ByMember = defaultdict(set)
         self.published: ByMember = defaultdict(set)
         self._outputs: ByMember = defaultdict(set)
@@ -115,6 +116,10 @@ class Effects:
     def is_fixed(self, owner: FactType, reads: Iterable[p.Read]) -> bool:
         return self.stays(owner, reads) and not self.may_insert(owner)
 
+    def grows_in_place(self, slot: int) -> bool:
+        """Whether the member can hold a list instead of a tuple, so that Append need not copy it."""
+        return slot in self.appended and slot not in self.tested
+
     def later_values(self, read: p.Read) -> set[object] | None:
         """All that a member can become, where rules assign it nothing but constants."""
         owner = read.variable.type
@@ -148,6 +153,8 @@ class Effects:
             case p.Assign(target) | p.Append(target):
                 self._note(self.assigned, target)
                 self._note_value(action)
+                if isinstance(action, p.Append):
+                    self._note(self.appended, target)
                 if self.publishes_on_assignment(target.variable.type):
                     self._note(self.published, target)
             case p.Create():

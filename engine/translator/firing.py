@@ -106,10 +106,9 @@ class Block:
         line, reader = self.source.line, self.reader
         match action:
             case p.Assign(target, value):
-                self._assign(target, self._stored(target.member, value))
+                self._assign("set", target, self._stored(target.member, value))
             case p.Append(target, value):
-                item = reader.operand(value, f"Append to {describe(target)}").code
-                self._assign(target, f"appended({reader.code(target)}, {item})")
+                self._assign("append", target, reader.operand(value, f"Append to {describe(target)}").code)
             case p.Create():
                 self._create(action)
             case p.Update(variable, members):
@@ -144,10 +143,10 @@ class Block:
             return f"({name} if {small} else bounded_number({name}))"
         return f"bounded_number({code})"
 
-    def _assign(self, target: p.Read, code: str) -> None:
+    def _assign(self, method: str, target: p.Read, code: str) -> None:
         variable = target.variable
         self.source.line(
-            f"{name_of(variable)}.set{self.effects.slot(variable.type, target.member)}(s, {code})"
+            f"{name_of(variable)}.{method}{self.effects.slot(variable.type, target.member)}(s, {code})"
         )
         if self.effects.publishes_on_assignment(variable.type):
             self._publish(variable, target.member, assigned=True)

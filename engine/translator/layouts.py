@@ -38,6 +38,7 @@ class Layout:
         paths = {slot: self.key_of(member) for slot, member in self.members.items()}
         self.keys = Keys([*paths.values(), *map(self.key_of, self.nested)])
         self.flat = not self.nested and not any("." in path for path in paths.values())
+        self.growing = {slot for slot in self.members if effects.grows_in_place(slot)}
         self.fields = {slot: self._field(slot, member) for slot, member in self.members.items()}
         clock = {effects.slot(self.type, member): member for member in (NOW, TODAY) if self.is_values}
         self.clock = {slot: member for slot, member in clock.items() if slot in effects.read}

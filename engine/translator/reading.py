@@ -28,7 +28,10 @@ class Reader(Expressions):
     def read(self, node: p.Read) -> Value:
         attribute = attribute_of(node, self.effects, published=self.published)
         live = self.effects.is_live(node.variable.type, node.member)
-        return Value(f"{name_of(node.variable)}.{attribute}", nullable=True, plain=not live)
+        code = f"{name_of(node.variable)}.{attribute}"
+        if self.effects.grows_in_place(self.effects.slot(node.variable.type, node.member)):
+            return Value(f"frozen({code})", nullable=True)
+        return Value(code, nullable=True, plain=not live)
 
     def value(self, node: p.Expression) -> Value:
         compute = super().value

@@ -13,7 +13,7 @@ from engine.facts.convert import plain
 from engine.facts.files import dump_json
 from engine.language.checker import check_text
 from engine.ruleset import Ruleset
-from engine.translator import matching
+from engine.translator import changes, matching
 from engine.translator.effects import Effects
 from tests.matching.naive import NaiveRun, numbers, with_defaults
 from tests.matching.random_rulesets import Host
@@ -48,7 +48,11 @@ def run_in(mode, ruleset, functions, facts, watcher):
     ruleset = ruleset.with_host(functions)
     if mode == "as if large":
         # Streams, sorted views and running totals otherwise wait for more facts than these cases have.
-        with patch.object(buckets, "SMALL", 0), patch.object(matching, "FEW_COMBINATIONS", 0):
+        with (
+            patch.object(buckets, "SMALL", 0),
+            patch.object(matching, "FEW_COMBINATIONS", 0),
+            patch.object(changes, "LONG_LIST", 0),
+        ):
             return ruleset.run(facts, limits=Limits(seconds=60))
     if mode == "given floats":
         return ruleset.run(json.loads(dump_json(facts)))
