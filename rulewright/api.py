@@ -40,5 +40,6 @@ urlpatterns = [
     path("docs/", TemplateView.as_view(template_name="api/docs.html"), name="docs"),
     path("", include("tracking.api.urls")),
     path("", include("composer.api.urls")),
+    path("", include("tracking.flows.api")),
     re_path("", unknown, name="unknown"),
 ]

@@ -2,14 +2,17 @@
 
 import os
 from datetime import timedelta
+from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 import django_stubs_ext
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.csp import CSP
 
 from composer.limits import ServerLimits
+from engine.flows.actions.http import Web
 from rulewright.data_folder import data_folder, database_file, secret_key
 from rulewright.files import ROOT
 
@@ -71,6 +74,9 @@ INSTALLED_APPS = [
     "composer",
     "composer.tokens",
     "tracking",
+    "tracking.flows",
+    "tracking.jobs",
+    "tracking.batches",
     "tracking.idempotency",
     "rulewright",
 ]
@@ -178,9 +184,19 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": ["composer.api.schema.add_shapes"],
 }
 
-LIMITS = ServerLimits.read(os.environ)
+# On PostgreSQL each thread may need a connection, and a server has a hundred.
+_JOB_THREADS = {"RULEWRIGHT_MAX_JOB_THREADS": "16"} if os.environ.get("DATABASE_URL") else {}
+LIMITS = ServerLimits.read({**_JOB_THREADS, **os.environ})
 # The only Python that a stored ruleset can call.
 HOST_MODULES = os.environ.get("RULEWRIGHT_HOST_MODULES", "").replace(",", " ").split()
+# The hosts that a flow's HTTP:Request may reach, and the secrets that it may send.
+WEB = Web.from_environment()
+# With a broker, `rulewright worker` does the background work in place of the server's own threads.
+BROKER_URL = os.environ.get("RULEWRIGHT_BROKER_URL", "")
+if BROKER_URL and not (os.environ.get("DATABASE_URL") and find_spec("celery")):
+    raise ImproperlyConfigured(
+        "RULEWRIGHT_BROKER_URL needs DATABASE_URL, and pip install 'rulewright[workers]'."
+    )
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = LIMITS.body_bytes
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000

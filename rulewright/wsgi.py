@@ -6,7 +6,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rulewright.settings")
 pages = get_wsgi_application()
 
 from rulewright.operations.requests import with_chunked_bodies  # noqa: E402
+from tracking.jobs.dispatch import Dispatcher  # noqa: E402
 from tracking.retention import start_pruning  # noqa: E402
 
 application = with_chunked_bodies(pages)
 start_pruning()
+Dispatcher().start()
