@@ -133,4 +133,10 @@ def parser() -> ArgumentParser:
     )
     serve.add_argument("--port", metavar="N", type=_port, default=8000, help="default: %(default)s")
     add_server_commands(commands)
+    commands.add_parser(
+        "worker",
+        help="run flows and other background work from a broker",
+        description="Takes work from the Redis at RULEWRIGHT_BROKER_URL, on the PostgreSQL at DATABASE_URL. "
+        "Start as many as you like, on any machines, with the same settings as the server.",
+    )
     return top
