@@ -49,7 +49,7 @@ def start(
     upload = UploadedBatch(
         ruleset=ruleset,
         source=source,
-        version=version and version.number,
+        version=version.number if version else None,
         owner=user,
         file_name=name,
         format=format,
