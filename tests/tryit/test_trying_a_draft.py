@@ -134,6 +134,10 @@ def test_a_member_with_a_value_set_is_chosen_from_it(make_ruleset, send):
     assert '<option value="M" selected>' in answer.text
 
 
+def test_an_example_offers_its_own_samples(loan, signed_in):
+    assert list(signed_in.get("/rulesets/loan/try/panel/").context["samples"]) == ["approved", "declined"]
+
+
 def test_the_form_stays_finite(make_ruleset, send):
     ruleset = make_ruleset("FACT Folder\nFACT Sub EXTENDS Folder IN Folder")
     assert len(cards(send(ruleset, {"fact.Folder": " ".join(map(str, range(5000)))}))) <= MAX_CARDS

@@ -31,7 +31,7 @@ class UploadForm(forms.Form):
     format = forms.ChoiceField(
         label="Give the rows back as",
         required=False,
-        choices=[("", "They came"), ("xlsx", "XLSX"), ("csv", "CSV")],
+        choices=[("", "The same format"), ("xlsx", "XLSX"), ("csv", "CSV")],
     )
 
     def clean_file(self) -> Any:
