@@ -3,13 +3,16 @@ from typing import Any
 from django import forms
 
 from composer.models import Ruleset
+from engine.errors import InputError
+from engine.facts.files import XML_BYTES
+from engine.facts.xml import document_text, parse_document
 from engine.language.words import MAX_RULESET_LENGTH
 
 
 class RulesFileField(forms.FileField):
-    """Cleans to the file's text."""
+    """Cleans to the file's text. XML says its own encoding."""
 
-    widget = forms.FileInput(attrs={"accept": ".rules,.txt"})
+    widget = forms.FileInput(attrs={"accept": ".rules,.vocabulary,.txt,.xml"})
 
     def clean(self, data: Any, initial: Any = None) -> str:
         upload = super().clean(data, initial)
@@ -17,8 +20,13 @@ class RulesFileField(forms.FileField):
             return ""
         if upload.size > MAX_RULESET_LENGTH:
             raise forms.ValidationError(f"{upload.name} is larger than {MAX_RULESET_LENGTH // 1_000_000} MB.")
+        content = upload.read()
         try:
-            return str(upload.read(), "utf-8-sig")
+            if XML_BYTES.match(content):
+                return document_text(parse_document(content))
+            return str(content, "utf-8-sig")
+        except InputError as error:
+            raise forms.ValidationError(f"{upload.name}: {error}.") from None
         except UnicodeDecodeError:
             raise forms.ValidationError(f"{upload.name} is not UTF-8 text. Save it as UTF-8.") from None
 
@@ -31,7 +39,9 @@ class NewRulesetForm(forms.Form):
     )
     description = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}), help_text="Optional.")
     file = RulesFileField(
-        label="Start from a .rules file", required=False, help_text="Optional. It can give the name too."
+        label="Start from a .rules file, or from Microsoft's XML",
+        required=False,
+        help_text="Optional. It can give the name too.",
     )
 
 

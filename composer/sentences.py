@@ -7,7 +7,9 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from composer.highlighting import highlighted
+from composer.phrases import Phrase, worded
 from engine.language import model as m
+from engine.language.names import Names
 from engine.language.printer import print_expression
 
 # A list of rules is for skimming: the rule's own page has the rest.
@@ -48,7 +50,9 @@ _VERBS = {
 }
 
 
-def sentence(rule: m.Rule) -> SafeString:
+def sentence(rule: m.Rule, names: Names | None = None) -> SafeString:
+    """With `names`, what has a phrase reads as that."""
+    rule = worded(rule, names) if names and names.phrases else rule
     actions = _listed(map(_action, rule.actions), "and") or "do nothing"
     if isinstance(rule.condition, m.Boolean) and rule.condition.value:
         words = format_html("<b>Always</b> {}.", actions)
@@ -73,6 +77,8 @@ def _test(node: m.Expression) -> SafeString:
             return format_html("{} for every {}", _grouped(value), _range(node))
         case m.Comparison():
             return format_html("{} {}{}", _value(node.left), COMPARISONS[node.operator], _right_side(node))
+        case Phrase():
+            return _value(node)
         case m.Name() | m.Access():
             return format_html("{} is true", _value(node))
     return _value(node)
@@ -99,6 +105,8 @@ def _right_side(node: m.Comparison) -> str:
 
 def _value(node: m.Expression) -> SafeString:
     match node:
+        case Phrase():
+            return format_html('<span class="term" title="{}">{}</span>', node.stands_for, node.name)
         case m.Aggregate(function="COUNT"):
             return format_html("the number of {}", _range(node))
         case m.Aggregate(function=function, value=value) if value and function in _AGGREGATES:
@@ -125,8 +133,10 @@ def _binding(node: m.Binding) -> SafeString:
     )
 
 
-def _action(node: m.Action) -> SafeString:
+def _action(node: m.Action | Phrase) -> SafeString:
     match node:
+        case Phrase():
+            return _value(node)
         case m.Assign(target=target, value=value):
             return format_html("set {} to {}", _value(target), _value(value))
         case m.Append(target=target, value=value):

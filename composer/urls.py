@@ -1,6 +1,8 @@
 from django.urls import URLPattern, URLResolver, include, path
 
+from composer.microsoft import views as microsoft
 from composer.views import history, rules, rulesets, text, versions
+from composer.vocabularies import views as vocabularies
 
 app_name = "composer"
 
@@ -32,6 +34,8 @@ of_one_ruleset: list[URLPattern | URLResolver] = [
     path("undo/<int:pk>/", rules.undo, name="undo"),
     path("facts/", include("composer.explorer.urls")),
     path("", include("composer.editor.urls")),
+    path("", include("composer.microsoft.urls")),
+    path("", include("composer.vocabularies.urls")),
     path("text/", text.edit, name="text"),
     *of_any_text,
 ]
@@ -39,5 +43,8 @@ of_one_ruleset: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("", rulesets.index, name="rulesets"),
     path("new/", rulesets.new, name="new"),
+    path("import/", microsoft.upload, name="import"),
+    path("vocabularies/", rulesets.index, {"vocabularies": True}, name="vocabulary-list"),
+    path("new-vocabulary/", vocabularies.new, name="new-vocabulary"),
     path("rulesets/<slug:slug>/", include(of_one_ruleset)),
 ]

@@ -1,18 +1,16 @@
 """A file of rules, as rule text or as BRL, and the vocabularies that lie beside it."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 from warnings import warn
 
 from engine.errors import RulesError
 from engine.facts.files import XML_BYTES
+from engine.language.sharing import uses_in
 from engine.language.shelf import SUFFIX
 
 if TYPE_CHECKING:
     from engine.brl.importing import Imported
-
-_USE = re.compile(r"^[ \t]*+USE\b", re.IGNORECASE | re.MULTILINE)
 
 
 def imported_from(data: bytes) -> list[Imported]:
@@ -40,5 +38,5 @@ def rule_text(path: Path, name: str | None = None) -> str:
 
 
 def vocabularies_for(text: str, path: Path) -> list[str]:
-    files = sorted(path.parent.glob(f"*{SUFFIX}")) if _USE.search(text) else []
+    files = sorted(path.parent.glob(f"*{SUFFIX}")) if uses_in(text) else []
     return [file.read_text(encoding="utf-8-sig") for file in files]

@@ -13,7 +13,8 @@ from django.utils.html import format_html
 from composer.access import Can
 from composer.admin.base import ServiceAdmin, user_of
 from composer.admin.inlines import FactInline, MemberInline, RuleInline
-from composer.forms import ChangesOnlyForm
+from composer.forms import ChangesOnlyForm, RulesFileField
+from composer.microsoft import services as importing
 from composer.models import Ruleset, Version
 from composer.services import drafts, rulesets, versions
 from composer.services.errors import Refused
@@ -33,12 +34,21 @@ class NewRulesetForm(RulesetForm):
         widget=forms.Textarea({"rows": 14, "class": "rule-text"}),
         help_text="The draft, as in a file.",
     )
+    file = RulesFileField(
+        required=False, help_text="Or the file itself. Microsoft's XML is imported, with its vocabularies."
+    )
 
 
 @admin.register(Ruleset)
 class RulesetAdmin(ServiceAdmin):
     list_display = ["name", "slug", "live", "published", "requires_approval", "updated_at", "updated_by"]
-    list_filter = ["archived", "requires_approval", ("live", admin.EmptyFieldListFilter), "updated_at"]
+    list_filter = [
+        "archived",
+        "is_vocabulary",
+        "requires_approval",
+        ("live", admin.EmptyFieldListFilter),
+        "updated_at",
+    ]
     list_select_related = ["live"]
     search_fields = ["name", "slug", "description"]
     actions = ["publish", "roll_back", "export", "archive", "bring_back"]
@@ -58,7 +68,9 @@ class RulesetAdmin(ServiceAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """A ruleset's parts go with it, though none can be deleted alone. Its runs protect it."""
         listed, counts, _, protected = super().get_deleted_objects(objs, request)
-        return listed, counts, set(), protected
+        # A USE names a version by its number, so another vocabulary must never take that name.
+        published = [f"The versions of {each}" for each in objs if each.is_vocabulary and each.live_id]
+        return listed, counts, set(), [*protected, *published]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
         return super().get_form(
@@ -67,7 +79,7 @@ class RulesetAdmin(ServiceAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Ruleset | None = None) -> list[Any]:
         settings = ["name", "slug", "description", "requires_approval"]
-        return [*settings, "live", "archived", "all_rules"] if obj else [*settings, "text"]
+        return [*settings, "live", "archived", "all_rules"] if obj else [*settings, "text", "file"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Ruleset | None = None) -> list[str]:
         return ["slug", "live", "archived", "all_rules"] if obj else []
@@ -84,7 +96,13 @@ class RulesetAdmin(ServiceAdmin):
         if change:
             rulesets.configure(obj, user_of(request), **form.changes)
         else:
-            obj.pk = rulesets.create(user=user_of(request), **form.cleaned_data).pk
+            given, file_name = dict(form.cleaned_data), str(request.FILES.get("file", ""))
+            given["text"] = given.pop("file") or given["text"]
+            made = importing.create(user=user_of(request), file_name=file_name, **given)
+            obj.pk = made.pk
+            if made.imports.exists():
+                link = format_html('<a href="{}">Read the import report</a>.', made.url("import-report"))
+                self.message_user(request, link, messages.WARNING if drafts.problems(made) else messages.INFO)
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         # Saving without a commit only lists the changes, for the admin's own log.

@@ -14,9 +14,9 @@ from composer.api.errors import MOST_PROBLEMS, Problem, of_rule_text
 from composer.api.fields import Form, Revision, RuleText, VersionChoice
 from composer.api.input_schema import input_schema
 from composer.api.schema import shape
+from composer.microsoft import services as importing
 from composer.models import AuditEntry, Flow, Ruleset, Source
 from composer.services import compiled, drafts, rulesets
-from composer.services.formats import FLOW, RULES
 
 TAG = ["Rulesets"]
 PROBLEMS = {"type": "array", "items": shape(Problem)}
@@ -30,6 +30,7 @@ class RulesetSummary(serializers.ModelSerializer[Ruleset]):
         fields = [
             *("slug", "name", "description", "requires_approval", "archived", "live_version"),
             *("has_unpublished_changes", "revision", "digest", "updated_at", "updated_by"),
+            "is_vocabulary",
         ]
 
 
@@ -53,7 +54,7 @@ class Settings(Form):
     description = serializers.CharField(required=False, allow_blank=True)
     requires_approval = serializers.BooleanField(required=False)
     source = RuleText(
-        required=False, allow_blank=True, help_text="The draft's whole text. It may have errors."
+        required=False, allow_blank=True, help_text="The draft's whole text, which may have errors, or BRL."
     )
 
 
@@ -69,6 +70,7 @@ class RulesetChange(Settings):
 class RulesetSearch(Form):
     search = serializers.CharField(default="", allow_blank=True, help_text="Part of a name or description.")
     archived = serializers.BooleanField(default=False)
+    is_vocabulary = serializers.BooleanField(default=False)
 
 
 class Which(Form):
@@ -88,6 +90,7 @@ class RulesetList(ApiView):
         found = self.model.objects.select_related("live").filter(
             Q(name__icontains=wanted["search"]) | Q(description__icontains=wanted["search"]),
             archived=wanted["archived"],
+            is_vocabulary=wanted["is_vocabulary"],
         )
         return self.page(found if self.slugs is None else found.filter(slug__in=self.slugs), RulesetSummary)
 
@@ -101,9 +104,9 @@ class RulesetList(ApiView):
         if given.get("requires_approval"):
             self.require(Can.PUBLISH)
         text, is_flow = given.pop("source", ""), self.model is Flow
-        name = given.pop("name", "") or (FLOW if is_flow else RULES).title_in(text) or given.get("slug", "")
-        ruleset = rulesets.create(name, text, self.user, is_flow=is_flow, **given)
-        address = reverse(f"api:{ruleset.noun}", args=[ruleset.slug])
+        name, alone = given.pop("name", ""), self.slugs is not None
+        ruleset = importing.create(name, text, self.user, alone=alone, is_flow=is_flow, **given)
+        address = reverse("api:flow" if is_flow else "api:ruleset", args=[ruleset.slug])
         return Response(RulesetWithDraft(ruleset).data, 201, headers={"Location": address})
 
 
@@ -125,6 +128,8 @@ class OneRuleset(RulesetApiView):
             if given:
                 rulesets.configure(ruleset, self.user, **given)
             if text is not None:
+                if importing.is_brl(text) and not ruleset.is_flow:
+                    text = importing.converted(("", text), ruleset).text
                 drafts.replace(ruleset, text, self.user, revision)
             if archived:
                 rulesets.set_archived(ruleset, self.user, True)

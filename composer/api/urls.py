@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from composer.api import declarations, rulesets, versions
+from composer.api import declarations, microsoft, rulesets, versions, vocabularies
 from composer.api.base import RulesetApiView
 
 # Flows have these too.
@@ -32,10 +32,14 @@ of_one_ruleset = [
     path("facts/<int:pk>/members/<str:name>/", declarations.OneMember.as_view(), name="member"),
     path("declarations/", declarations.Others.as_view(), name="declarations"),
     path("declarations/<int:pk>/", declarations.OneOther.as_view(), name="declaration"),
+    path("vocabularies/", vocabularies.Used.as_view(), name="vocabularies"),
+    path("imports/", microsoft.Reports.as_view(), name="import-reports"),
+    path("brl/", microsoft.Export.as_view(), name="brl"),
     *(path(route, view.as_view(), name=name) for route, view, name in of_any_text),
 ]
 
 urlpatterns = [
+    path("imports/", microsoft.Imports.as_view(), name="imports"),
     path("rulesets/", rulesets.RulesetList.as_view(), name="rulesets"),
     path("rulesets/<slug:slug>/", include(of_one_ruleset)),
 ]

@@ -8,12 +8,17 @@ from django.utils.safestring import SafeString
 
 from composer.editor import tree as t
 from composer.editor.reading import IS_FALSE, IS_TRUE
+from composer.explorer.literals import typed_form
+from composer.phrases import phrase_of
 from composer.sentences import COMPARISONS
 from engine.language import model as m
+from engine.language import types
 from engine.language.bindings import Mentions
+from engine.language.choices import literal_for
 from engine.language.conversions import MOMENTS, NUMBERS, ORDERED
 from engine.language.expressions import ExpressionChecker
 from engine.language.names import Names
+from engine.language.printer import print_expression
 from engine.language.problems import Report
 from engine.language.scope import ancestry
 from engine.language.types import FactType, ListOf, Scalar, Signature, Type
@@ -23,6 +28,7 @@ type Options = dict[str, str]
 # By heading; the one without a heading comes first.
 type Menu = dict[str, Options]
 
+MOST_OF_A_SET = 500
 MODES = {"all": "all", "any": "any", "none": "none", "not all": "not all"}
 QUANTIFIERS = {"some": "there is some", "no": "there is no", "every": "for every"}
 SIGNS = {"+": "+", "-": "\N{MINUS SIGN}", "*": "\N{MULTIPLICATION SIGN}", "/": "÷", "MOD": "mod"}
@@ -99,6 +105,13 @@ def plain(names: Iterable[str]) -> Options:
     return {name: name for name in names}
 
 
+def _value_set(allowed: types.Choices | None) -> Menu:
+    if allowed is None or allowed.is_range:
+        return {}
+    shown = (literal_for(each) for each in allowed.values[:MOST_OF_A_SET])
+    return {f"One of {allowed.name}": {print_expression(node): typed_form(node) for node in shown}}
+
+
 def _suits(kind: Type, wanted: Type | None) -> bool:
     if isinstance(kind, ListOf) and isinstance(wanted, ListOf):
         return _suits(kind.item, wanted.item) or (kind.item is Scalar.TEXT and wanted.item in MOMENTS)
@@ -134,16 +147,33 @@ class Choices:
             return checker.expression(node).type
         return None
 
+    def worded(self, references: Iterable[str]) -> Options:
+        """Each under its phrase, where it has one."""
+        return {each: phrase_of(each, self.names, self.aliases) or each for each in references}
+
+    def allowed(self, subject: m.Expression | None) -> types.Choices | None:
+        """The value set or the range of a member or a VALUE."""
+        match subject:
+            case m.Access(owner, name) if owner in self.facts:
+                member = self.facts[owner].members.get(name)
+            case m.Name(name):
+                member = self.names.values.members.get(name)
+            case _:
+                member = None
+        return member.choices if member else None
+
     def members(self, fits: Callable[[Type], bool] = lambda kind: True) -> Menu:
         menu = {
-            name: plain(f"{name}.{each.name}" for each in kind.members.values() if fits(each.type))
+            name: self.worded(f"{name}.{each.name}" for each in kind.members.values() if fits(each.type))
             for name, kind in self.facts.items()
         }
         return menu | {
-            "Single values": plain(n for n, each in self.names.values.members.items() if fits(each.type))
+            "Single values": self.worded(
+                n for n, each in self.names.values.members.items() if fits(each.type)
+            )
         }
 
-    def terms(self, wanted: Type | None, *, assigned: bool) -> Menu:
+    def terms(self, wanted: Type | None, *, assigned: bool, allowed: types.Choices | None = None) -> Menu:
         def fits(kind: Type) -> bool:
             return _suits(kind, wanted)
 
@@ -157,12 +187,15 @@ class Choices:
             | labelled(t.Source.CALCULATION, when=number or fits(Scalar.TEXT))
             | labelled(t.Source.FORMULA, when=True)
             | labelled("null", when=assigned),
+            **({} if isinstance(wanted, ListOf) else _value_set(allowed)),
             **self.members(fits),
-            "Named constants": plain(name for name, each in self.names.constants.items() if fits(each.type)),
+            "Named constants": self.worded(
+                name for name, each in self.names.constants.items() if fits(each.type)
+            ),
             "The clock": labelled("Today()", "Now()", when=fits(Scalar.DATE)),
             "Over many facts": labelled(t.Source.COUNT, t.Source.SUM, t.Source.AVG, when=number)
             | labelled(t.Source.MIN, t.Source.MAX, when=any(map(fits, ORDERED))),
-            "Whole facts": plain(name for name, kind in self.facts.items() if fits(kind)),
+            "Whole facts": self.worded(name for name, kind in self.facts.items() if fits(kind)),
         }
 
     def targets(self, verb: t.Verb) -> Menu:
@@ -174,7 +207,9 @@ class Choices:
             case "Create" | "RetractByType":
                 return {"": plain(self.names.types)}
             case "Call":
-                return {"": plain(name for name, _ in self.callable()) | {t.NEW_ACTION: "A new action…"}}
+                return {
+                    "": self.worded(name for name, _ in self.callable()) | {t.NEW_ACTION: "A new action…"}
+                }
             case "Update":
                 return {"Whole facts": plain(self.facts), **self.members()}
         return {"": plain(self.facts)}
@@ -182,7 +217,7 @@ class Choices:
     def callable(self) -> Iterator[tuple[str, Signature]]:
         yield from self.names.actions.items()
         for name, kind in self.facts.items():
-            yield from ((f"{name}.{method.name}", method) for method in kind.methods.values())
+            yield from ((f"{name}.{called}", method) for called, method in kind.methods.items())
 
     def parents(self, nested: str, *, any_too: bool) -> Menu:
         """Empty for a type that is not nested."""

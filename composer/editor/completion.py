@@ -1,5 +1,7 @@
 """What the text editor colours and completes."""
 
+from collections import defaultdict
+
 from engine.language import words
 from engine.language.names import Names
 from engine.language.types import Signature
@@ -12,9 +14,9 @@ def _entry(label: str, kind: str, detail: object = "", info: str = "") -> Entry:
     return {"label": label, "type": kind, "detail": str(detail), "info": info}
 
 
-def _callable(signature: Signature) -> Entry:
+def _callable(name: str, signature: Signature, phrase: str) -> Entry:
     result = f": {signature.result}" if signature.result else ""
-    return _entry(signature.name, "function", f"({', '.join(map(str, signature.parameters))}){result}")
+    return _entry(name, "function", f"({', '.join(map(str, signature.parameters))}){result}", phrase)
 
 
 def language() -> dict[str, object]:
@@ -32,18 +34,25 @@ def language() -> dict[str, object]:
 
 
 def declared(names: Names) -> dict[str, object]:
+    said = defaultdict(str, names.phrases)
     return {
         "members": {
             name: [
-                *(_entry(member.name, "property", member.type) for member in kind.members.values()),
-                *map(_callable, kind.methods.values()),
+                *(
+                    _entry(n, "property", each.type, names.phrase(kind, n))
+                    for n, each in kind.members.items()
+                ),
+                *(_callable(n, each, names.phrase(kind, n)) for n, each in kind.methods.items()),
             ]
             for name, kind in names.types.items()
         },
         "entries": [
-            *(_entry(name, "class", "fact type") for name in names.types),
-            *(_entry(name, "variable", value.type) for name, value in names.values.members.items()),
-            *(_entry(name, "constant", value.type) for name, value in names.constants.items()),
-            *map(_callable, (*names.functions.values(), *names.actions.values())),
+            *(_entry(name, "class", "fact type", said[name]) for name in names.types),
+            *(
+                _entry(name, "variable", value.type, said[name])
+                for name, value in names.values.members.items()
+            ),
+            *(_entry(name, "constant", value.type, said[name]) for name, value in names.constants.items()),
+            *(_callable(name, each, said[name]) for name, each in (names.functions | names.actions).items()),
         ],
     }

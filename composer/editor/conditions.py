@@ -119,15 +119,25 @@ class ConditionWriter:
             wanted = ListOf(wanted if isinstance(wanted, Scalar) else Scalar.TEXT)
         elif isinstance(wanted, ListOf) and operator.endswith("CONTAINS"):
             wanted = wanted.item
-        right, _ = self.term(part.right, wanted, choices)
+        right, _ = self.term(part.right, wanted, choices, subject=left)
         self.suggest(part.right, left, wanted)
         look["right"], look["upper"] = True, operator.endswith("BETWEEN")
         if look["upper"]:
             right = m.List((right, self.term(part.upper, wanted, choices)[0]))
         return m.Comparison(operator, left, right)
 
-    def term(self, part: t.Term, wanted: Type | None, choices: c.Choices, *, assigned: bool = False) -> Typed:
-        menu = choices.terms(wanted, assigned=assigned)
+    def term(
+        self,
+        part: t.Term,
+        wanted: Type | None,
+        choices: c.Choices,
+        *,
+        assigned: bool = False,
+        subject: m.Expression | None = None,
+    ) -> Typed:
+        """`subject` is what the term is compared with or assigned to."""
+        allowed = choices.allowed(subject)
+        menu = choices.terms(wanted, assigned=assigned, allowed=allowed)
         if part.source == t.Source.UNREAD and len(self.looks) > t.MAX_PARTS:
             part.source = t.Source.FORMULA
         elif part.source == t.Source.UNREAD:
@@ -149,6 +159,8 @@ class ConditionWriter:
             "is_date": wanted is Scalar.DATE and id(part) not in self.mistakes and '"' not in part.literal,
             "hint": "one, two, …" if isinstance(wanted, ListOf) else _HINTS.get(wanted, "value"),
         }
+        if allowed and allowed.is_range and not isinstance(wanted, ListOf):
+            self.looks[id(part)]["hint"] = " to ".join(map(str, allowed.values))
         return self.made(part, node), kind
 
     def _value(self, part: t.Term, wanted: Type | None, choices: c.Choices) -> Typed:

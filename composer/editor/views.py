@@ -13,14 +13,14 @@ from composer.editor import builder, completion
 from composer.editor.checking import Finding, Surroundings, findings
 from composer.explorer.changes import guarded
 from composer.models import Rule, Ruleset
-from composer.services import drafts
+from composer.services import compiled, drafts
 from composer.services.errors import Conflict, Refused
 from composer.services.pieces import cut
 from composer.views.common import posted_number, refusal_as_toast
 from engine.errors import RulesError
 from engine.language import model as m
 from engine.language.checker import diagnose
-from engine.language.parser import parse, parse_declaration
+from engine.language.parser import parse_declaration
 from engine.language.splitting import normalize
 from engine.language.vocabulary import Vocabulary
 
@@ -95,7 +95,7 @@ def check(request: Request, ruleset: Ruleset, pk: int | None = None) -> HttpResp
     text = _posted_text(request)
     try:
         if pk is None:
-            declarations = parse(text).declarations
+            declarations = compiled.model_of(text).declarations
             names = Vocabulary(declarations)
             found = findings(text, declarations, diagnose(declarations), names)
         else:

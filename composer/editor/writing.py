@@ -63,13 +63,13 @@ class RuleWriter(ConditionWriter):
         match part.verb:
             case "Set":
                 kind = choices.type_of(target)
-                assignment = m.Assign(target, self._given(part.value, kind, choices))
+                assignment = m.Assign(target, self._given(part.value, kind, choices, target))
                 self.suggest(part.value, target, kind)
                 return assignment
             case "Append":
                 kind = choices.type_of(target)
                 item = kind.item if isinstance(kind, ListOf) else None
-                return m.Append(target, self.term(part.value, item, choices)[0])
+                return m.Append(target, self.term(part.value, item, choices, subject=target)[0])
             case "Create":
                 return self._create(part, choices, is_new)
             case "Call":
@@ -78,8 +78,10 @@ class RuleWriter(ConditionWriter):
                 return m.Control(part.verb)
         return m.Control(part.verb, (target,))
 
-    def _given(self, part: t.Term, wanted: Type | None, choices: c.Choices) -> m.Expression:
-        return self.term(part, wanted, choices, assigned=True)[0]
+    def _given(
+        self, part: t.Term, wanted: Type | None, choices: c.Choices, subject: m.Expression | None = None
+    ) -> m.Expression:
+        return self.term(part, wanted, choices, assigned=True, subject=subject)[0]
 
     def _create(self, part: t.Step, choices: c.Choices, is_new: bool) -> m.Create:
         kind = choices.names.types.get(part.target)
@@ -98,7 +100,8 @@ class RuleWriter(ConditionWriter):
                 argument.value = self._copied(each.value, choices)
             elif each.member.isidentifier():
                 wanted = members[each.member].type if each.member in members else None
-                argument = m.Argument(each.member, self._given(each.value, wanted, choices))
+                subject = m.Access(part.target, each.member)
+                argument = m.Argument(each.member, self._given(each.value, wanted, choices, subject))
             look["value"] = bool(each.member)
             arguments.append(self.made(each, argument))
         parent = m.Name(name_or_gap(part.parent)) if part.parent else None

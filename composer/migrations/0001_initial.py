@@ -90,6 +90,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_flow", models.BooleanField(default=False, editable=False)),
+                (
+                    "is_vocabulary",
+                    models.BooleanField(default=False, editable=False, verbose_name="vocabulary"),
+                ),
                 ("archived", models.BooleanField(default=False, editable=False)),
                 ("revision", models.PositiveIntegerField(default=0, editable=False)),
                 ("digest", models.CharField(editable=False, max_length=64)),
@@ -227,6 +231,7 @@ class Migration(migrations.Migration):
                 ),
                 ("digest", models.CharField(max_length=64)),
                 ("text", models.TextField()),
+                ("vocabularies", models.JSONField(default=list)),
                 (
                     "ruleset",
                     models.ForeignKey(
@@ -414,6 +419,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="version",
             constraint=models.UniqueConstraint(fields=("ruleset", "number"), name="one_version_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="ruleset",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_vocabulary", True)), fields=("name",), name="one_vocabulary_per_name"
+            ),
         ),
         migrations.CreateModel(
             name="Flow",

@@ -25,6 +25,8 @@ class Source(Frozen):
     ruleset = models.ForeignKey(Ruleset, models.CASCADE, related_name="sources")
     digest = models.CharField(max_length=64)
     text = models.TextField()
+    # The texts of the vocabulary versions that it uses, so that it needs nothing else to run.
+    vocabularies = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ruleset", "digest"], name="one_source_per_text")]

@@ -22,6 +22,7 @@ class Ruleset(models.Model):
         default=False, help_text="A version goes live only when a second person approves it."
     )
     is_flow = models.BooleanField(default=False, editable=False)
+    is_vocabulary = models.BooleanField("vocabulary", default=False, editable=False)
     archived = models.BooleanField(default=False, editable=False)
     live = models.ForeignKey(
         "Version", models.SET_NULL, null=True, editable=False, related_name="+", verbose_name="live version"
@@ -38,6 +39,11 @@ class Ruleset(models.Model):
 
     class Meta:
         ordering = ["name", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(is_vocabulary=True), name="one_vocabulary_per_name"
+            )
+        ]
         permissions = [
             ("run_ruleset", "Can run rules"),
             ("publish_ruleset", "Can publish, approve, roll back and archive"),
@@ -49,18 +55,18 @@ class Ruleset(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return self.url("text" if self.is_flow else "rules")
+        return self.url("text" if self.is_flow else "facts" if self.is_vocabulary else "rules")
 
     def url(self, page: str, *arguments: object) -> str:
         return reverse(f"{'flows' if self.is_flow else 'composer'}:{page}", args=[self.slug, *arguments])
 
     @property
     def noun(self) -> str:
-        return "flow" if self.is_flow else "ruleset"
+        return "flow" if self.is_flow else "vocabulary" if self.is_vocabulary else "ruleset"
 
     @property
     def suffix(self) -> str:
-        return ".yaml" if self.is_flow else ".rules"
+        return ".yaml" if self.is_flow else ".vocabulary" if self.is_vocabulary else ".rules"
 
     @property
     def has_unpublished_changes(self) -> bool:

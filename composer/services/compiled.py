@@ -5,26 +5,32 @@ from threading import Condition
 from cachetools import LRUCache, cached
 
 from composer.models import Ruleset, Source
-from composer.services import rows
+from composer.services import rows, shared
 from composer.services.pieces import digest_of
 from engine import ruleset as engine
 from engine.errors import Problem, RulesError
 from engine.language import model
 from engine.language.checker import diagnose
 from engine.language.parser import parse
+from engine.language.sharing import link
 
 CACHED_RULES = 50_000
 # A ruleset weighs its rules and this many more, which also bounds the number of small ones.
 LEAST_WEIGHT = 200
 
 
+def model_of(text: str) -> model.Ruleset:
+    """With each USE linked to its vocabulary."""
+    return link(parse(text), shared.library)
+
+
 def draft_model(ruleset: Ruleset) -> model.Ruleset:
-    return parse(rows.text_of(ruleset))
+    return model_of(rows.text_of(ruleset))
 
 
 def vocabulary(ruleset: Ruleset) -> model.Ruleset:
     """Every declaration but the rules."""
-    return parse(rows.text_in(ruleset.facts.all(), ruleset.others.all()))
+    return model_of(rows.text_in(ruleset.facts.all(), ruleset.others.all()))
 
 
 def problems(ruleset: Ruleset) -> list[Problem]:
@@ -35,11 +41,13 @@ def problems_in(text: str) -> list[Problem]:
     return [problem for _, problem in faults_in(text)]
 
 
-@cached(LRUCache(16), key=digest_of, condition=Condition())
+@cached(
+    LRUCache(16), key=lambda text: (digest_of(text), shared.latest_publication(text)), condition=Condition()
+)
 def faults_in(text: str) -> list[tuple[model.Declaration, Problem]]:
     """Each problem with the declaration that has it."""
     try:
-        declarations = parse(text).declarations
+        declarations = model_of(text).declarations
     except RulesError as error:
         return [(model.Remark(), problem) for problem in error.problems]
     found = zip(declarations, diagnose(declarations), strict=True)
@@ -49,7 +57,13 @@ def faults_in(text: str) -> list[tuple[model.Declaration, Problem]]:
 def snapshot(ruleset: Ruleset) -> Source:
     """The draft as it is now, frozen."""
     text = rows.text_of(ruleset)
-    return ruleset.sources.get_or_create(digest=digest_of(text), defaults={"text": text})[0]
+    frozen = {"text": text, "vocabularies": shared.texts_for(text)}
+    source = ruleset.sources.get_or_create(digest=digest_of(text), defaults=frozen)[0]
+    if len(source.vocabularies) < len(frozen["vocabularies"]):
+        # It was first tried before one of them was published, and so has never run.
+        ruleset.sources.filter(pk=source.pk).update(**frozen)
+        source.refresh_from_db()
+    return source
 
 
 @cached(
@@ -59,4 +73,4 @@ def snapshot(ruleset: Ruleset) -> Source:
 )
 def ruleset_of(source: Source) -> engine.Ruleset:
     """The source's text is read only when it is not cached, so it may be deferred."""
-    return engine.Ruleset.parse(source.text)
+    return engine.Ruleset.parse(source.text, vocabularies=source.vocabularies)

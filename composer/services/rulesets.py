@@ -9,7 +9,7 @@ from django.utils.text import slugify
 
 from composer.access import Can
 from composer.models import AuditEntry, Flow, PublishRequest, Ruleset
-from composer.services import rows
+from composer.services import rows, shared
 from composer.services.errors import Refused
 from composer.services.formats import format_of
 
@@ -24,6 +24,10 @@ def create(name: str, text: str, user: User, slug: str = "", **settings: Any) ->
         name=name, slug=slug or free_slug(name), **settings
     )
     pieces = format_of(ruleset).stored(text)
+    if not ruleset.is_flow and shared.is_vocabulary(text):
+        if shared.named(name):
+            raise Refused(f"Another vocabulary is called “{name}”.")
+        ruleset.is_vocabulary, pieces = True, format_of(ruleset).stored(shared.headed(text, name))
     with transaction.atomic():
         try:
             ruleset.save()
@@ -47,6 +51,8 @@ def configure(ruleset: Ruleset, user: User, **settings: Any) -> None:
         changed = {name: value for name, value in settings.items() if getattr(ruleset, name) != value}
         if not changed:
             return
+        if ruleset.is_vocabulary and "name" in changed:
+            raise Refused("A vocabulary keeps its name, since rulesets refer to it by that.")
         if "requires_approval" in changed:
             _change_approval(ruleset, user, changed["requires_approval"])
         before = _listed({name: getattr(ruleset, name) for name in changed})

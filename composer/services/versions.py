@@ -5,10 +5,11 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from composer.models import AuditEntry, PublishRequest, Ruleset, Source, Version
-from composer.services import compiled, drafts, rows
+from composer.services import compiled, drafts, rows, shared
 from composer.services.errors import Refused
 from composer.services.formats import format_of
 from composer.services.pieces import digest_of
+from engine.language.printer import quote
 
 Action = AuditEntry.Action
 ALREADY_ANSWERED = "That request was already answered or withdrawn."
@@ -25,7 +26,9 @@ def publish(
     with rows.locked(ruleset):
         if ruleset.digest != digest_of(text) or digest not in (None, ruleset.digest):
             raise Refused(f"{ruleset.updated_by} changed the draft meanwhile. Look over the changes again.")
-        if not ruleset.is_flow and not ruleset.rules.exists():
+        if ruleset.is_vocabulary and not shared.is_vocabulary(text):
+            raise Refused(f"A vocabulary's text needs the line VOCABULARY {quote(ruleset.name)}.")
+        if ruleset.noun == "ruleset" and not ruleset.rules.exists():
             raise Refused("The draft has no rules yet.")
         if not ruleset.has_unpublished_changes:
             raise Refused("The draft is the same as the live version.")

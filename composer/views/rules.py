@@ -8,7 +8,7 @@ from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from composer.access import Can, Request, draft_changed, ruleset_view, wants_fragment
@@ -17,6 +17,7 @@ from composer.services import compiled, drafts
 from composer.services.errors import Refused
 from composer.views.common import holding, posted_number, refusal_as_toast, typed
 from engine.language.checker import diagnose
+from engine.language.vocabulary import Vocabulary
 
 PER_PAGE = 50
 MOST_PROBLEMS_SHOWN = 10
@@ -24,6 +25,8 @@ MOST_PROBLEMS_SHOWN = 10
 
 @ruleset_view()
 def index(request: Request, ruleset: Ruleset) -> HttpResponse:
+    if ruleset.is_vocabulary:
+        return redirect(ruleset)
     template = "composer/rules.html" + ("#list" if wants_fragment(request) else "")
     return render(request, template, _listing(request, ruleset))
 
@@ -151,6 +154,7 @@ def _listing(request: Request, ruleset: Ruleset, follow: Declaration | None = No
     return {
         "ruleset": ruleset,
         "page": page,
+        "names": Vocabulary(declared),
         "rules": list(zip(page, nodes, diagnoses, strict=True)),
         "search": typed(request, "q"),
         "show": request.GET.get("show", ""),

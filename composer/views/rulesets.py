@@ -1,7 +1,6 @@
 """The list of rulesets, a new one, and one's settings."""
 
 from copy import copy
-from pathlib import PurePath
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -12,21 +11,22 @@ from django.views.decorators.http import require_POST
 
 from composer.access import Can, Request, require, ruleset_view, wants_fragment
 from composer.forms import NewRulesetForm, SettingsForm
+from composer.microsoft import services as importing
 from composer.models import Flow, Ruleset
 from composer.services import rulesets
 from composer.services.errors import Refused
-from composer.services.pieces import title_in
 from composer.views.common import holding, refusal_as_toast, typed
 
 PER_PAGE = 48
 
 
-def index(request: Request, model: type[Ruleset] = Ruleset) -> HttpResponse:
+def index(request: Request, model: type[Ruleset] = Ruleset, vocabularies: bool = False) -> HttpResponse:
     if not request.user.has_perm(Can.VIEW):
         return render(request, "composer/no_role.html")
     search, archived = typed(request, "q"), "archived" in request.GET
+    of_kind = model.objects.filter(is_vocabulary=vocabularies)
     found = (
-        model.objects.filter(holding(search, "name", "description"), archived=archived)
+        of_kind.filter(holding(search, "name", "description"), archived=archived)
         .select_related("live", "publish_request")
         .annotate(rule_count=Count("rules"))
         .order_by("name", "pk")
@@ -35,10 +35,12 @@ def index(request: Request, model: type[Ruleset] = Ruleset) -> HttpResponse:
         "page": Paginator(found, PER_PAGE).get_page(request.GET.get("page")),
         "search": search,
         "archived": archived,
-        "noun": model._meta.verbose_name,
-        "any_archived": model.objects.filter(archived=True).exists(),
+        "noun": "vocabulary" if vocabularies else model._meta.verbose_name,
+        "plural": "vocabularies" if vocabularies else model._meta.verbose_name_plural,
+        "any_archived": of_kind.filter(archived=True).exists(),
     }
     whole = "flows/index.html" if model is Flow else "composer/rulesets.html"
+    whole = "composer/vocabularies/index.html" if vocabularies else whole
     return render(request, "composer/rulesets.html#found" if wants_fragment(request) else whole, context)
 
 
@@ -46,15 +48,16 @@ def new(request: Request) -> HttpResponse:
     require(request.user, Can.CREATE)
     form = NewRulesetForm(request.POST, request.FILES) if request.method == "POST" else NewRulesetForm()
     if form.is_valid():
-        text, upload = form.cleaned_data["file"], request.FILES.get("file")
+        given, file_name = form.cleaned_data, str(request.FILES.get("file", ""))
         try:
-            name = form.cleaned_data["name"] or title_in(text) or PurePath(str(upload or "")).stem
-            ruleset = rulesets.create(name, text, request.user, description=form.cleaned_data["description"])
+            ruleset = importing.create(
+                given["name"], given["file"], request.user, file_name, description=given["description"]
+            )
         except Refused as refusal:
             form.add_error(None, str(refusal))
         else:
             messages.success(request, f"Created “{ruleset}”.")
-            return redirect(ruleset)
+            return redirect(ruleset.url("import-report") if importing.is_brl(given["file"]) else ruleset)
     return render(request, "composer/new.html", {"form": form})
 
 

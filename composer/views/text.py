@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from composer.access import Request, draft_changed, ruleset_view, wants_fragment
 from composer.forms import UploadForm
+from composer.microsoft import services as importing
 from composer.models import Ruleset
 from composer.services import drafts
 from composer.services.errors import Conflict, Refused
@@ -45,9 +46,12 @@ def upload(request: Request, ruleset: Ruleset) -> HttpResponse:
     with refusal_as_toast(request):
         if not form.is_valid():
             raise Refused(form.errors["file"][0])
-        text = form.cleaned_data["file"]
+        text, file, report = form.cleaned_data["file"], request.FILES["file"], None
+        if importing.is_brl(text):
+            imported = importing.converted((str(file), text), ruleset)
+            text, report = imported.text, imported.report
         changes = format_of(ruleset).compare(drafts.text_of(ruleset), text)
-        return _page(request, ruleset, text=text, unsaved=True, upload=request.FILES["file"], changes=changes)
+        return _page(request, ruleset, text=text, unsaved=True, upload=file, changes=changes, report=report)
     return redirect(ruleset.url("text"))
 
 

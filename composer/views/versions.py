@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from composer.access import Can, Request, require, ruleset_view
 from composer.models import PublishRequest, Ruleset, Version
-from composer.services import drafts, versions
+from composer.services import drafts, shared, versions
 from composer.services.comparing import Change
 from composer.services.errors import Refused
 from composer.services.formats import format_of
@@ -77,7 +77,9 @@ def show(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
 
 @ruleset_view()
 def download(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
-    return rules_file(f"{ruleset.slug}-v{number}{ruleset.suffix}", _version(ruleset, number).source.text)
+    return rules_file(
+        f"{ruleset.slug}-v{number}{ruleset.suffix}", shared.file_text(_version(ruleset, number))
+    )
 
 
 @require_POST

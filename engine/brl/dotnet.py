@@ -5,6 +5,7 @@ from decimal import Decimal, InvalidOperation
 
 from engine.brl.elements import NotUnderstood
 from engine.language import model as m
+from engine.language.choices import literal_for
 from engine.language.problems import shorten
 from engine.language.types import Scalar
 from engine.values.dates import read_iso
@@ -56,7 +57,7 @@ def literal(text: str, of: str) -> m.Expression:
     if of == DATETIME and read_iso(text):
         return m.Text(text)
     if of in NUMBERS and (found := _decimal(text)) is not None:
-        return number(found)
+        return literal_for(found)
     raise NotUnderstood(f"“{shorten(text)}” cannot be read as a value of type {of}")
 
 
@@ -67,11 +68,6 @@ def _decimal(text: str) -> Decimal | None:
         return None
     fits = found.is_finite() and abs(found.adjusted()) < _MOST_DIGITS and len(text) < 2 * _MOST_DIGITS
     return found if fits else None
-
-
-def number(value: Decimal | int) -> m.Expression:
-    digits = m.Number(f"{Decimal(value).copy_abs():f}")
-    return m.Negative(digits) if value < 0 else digits
 
 
 def spelling(node: m.Expression) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from lxml import etree
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -35,12 +36,20 @@ class BrlError(RulewrightError):
 
 
 class Imported(Struct):
+    element: Element
     heading: m.Title
     text: str
     report: Report
-    # A vocabulary version's id, by which rules link to it.
-    uri: str = ""
+    # The ids of the vocabulary versions that a ruleset links to.
     links: list[str] = []
+
+    @property
+    def uri(self) -> str:
+        return uri_of(self.element)
+
+    @property
+    def xml(self) -> str:
+        return etree.tostring(self.element, encoding="unicode", with_tail=False)
 
     @property
     def label(self) -> str:
@@ -128,7 +137,7 @@ def _ruleset(element: Element, glossary: Glossary, uris: set[str]) -> Imported:
             f"It links to {counted(len(missing), 'vocabulary version')} that it came without. The rules are "
             "whole all the same; import it together with them for their names and phrases."
         )
-    return Imported(heading, text, report, links=links)
+    return Imported(element, heading, text, report, links)
 
 
 def _vocabulary(element: Element, glossary: Glossary) -> Imported:
@@ -140,4 +149,4 @@ def _vocabulary(element: Element, glossary: Glossary) -> Imported:
     findings.report_problems(element, parse(text).declarations, report)
     findings.report_types(reader.catalogue, report)
     findings.report_unconfirmed(element, report)
-    return Imported(heading, text, report, uri_of(element))
+    return Imported(element, heading, text, report)

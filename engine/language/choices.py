@@ -1,6 +1,8 @@
 """A member's value set or range limits what an author may write for it. Inputs are not tested against it."""
 
 from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from engine.errors import closest
@@ -9,6 +11,19 @@ from engine.language import program as p
 from engine.language.printer import print_expression, quote
 from engine.language.problems import refuse, shorten
 from engine.language.types import Choices, Member
+
+
+def literal_for(value: object) -> m.Expression:
+    """A date is written as a text."""
+    match value:
+        case bool():
+            return m.Boolean(value)
+        case int() | Decimal():
+            digits = m.Number(f"{Decimal(value).copy_abs():f}")
+            return m.Negative(digits) if value < 0 else digits
+        case date():
+            return m.Text(value.isoformat())
+    return m.Null() if value is None else m.Text(str(value))
 
 
 def admits(choices: Choices, value: Any) -> bool:

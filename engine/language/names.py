@@ -29,9 +29,16 @@ class Names:
         self.functions: dict[str, Signature] = {}
         self.actions: dict[str, Signature] = {}
         self.namespaces: dict[str, str] = {}
+        # By name; a member's by `Type.Member`, and an assignment's by `Type.Member=`.
+        self.phrases: dict[str, str] = {}
         # Names, and members as `Type.Member`, whose own declaration has a mistake: their uses get no message.
         self.spoilt: set[str] = set()
         self.speller = Speller()
+
+    def phrase(self, owner: FactType, member: str) -> str:
+        """Its own, or else an inherited one. Empty if there is none."""
+        nearest_first = sorted(owner.lineage, key=lambda each: (-len(each.lineage), each.name))
+        return next(filter(None, (self.phrases.get(f"{each.name}.{member}") for each in nearest_first)), "")
 
     def unknown(
         self, message: str, name: str, start: int, *candidates: Iterable[str], code: str = ""

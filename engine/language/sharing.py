@@ -1,12 +1,15 @@
 """Shared vocabularies: linking each USE to the one that it names, and what a ruleset then declares."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from engine.language import model as m
+from engine.language.parser import parse_declaration
 from engine.language.printer import print_declaration, quote
 from engine.language.problems import Refusal, refuse
+from engine.language.splitting import split
 
 type Shared = m.Namespace | m.Const | m.Value | m.Fact | m.Function | m.Data
 type Part = m.Member | m.Method
@@ -15,11 +18,21 @@ type Library = Callable[[m.Use], m.Ruleset | str]
 
 SHARED = (m.Namespace, m.Const, m.Value, m.Fact, m.Function, m.Data)
 
+_MAY_USE = re.compile(r"^[\ufeff \t]*+USE\b", re.IGNORECASE | re.MULTILINE)
+
 
 def link(ruleset: m.Ruleset, library: Library) -> m.Ruleset:
     return m.Ruleset(
         tuple([replace(n, found=library(n)) if isinstance(n, m.Use) else n for n in ruleset.declarations])
     )
+
+
+def uses_in(text: str) -> list[m.Use]:
+    """Quick with thousands of rules, which it does not parse."""
+    if not _MAY_USE.search(text):
+        return []
+    nodes = (parse_declaration(piece.text) for piece in split(text) if _MAY_USE.search(piece.text))
+    return [node for node in nodes if isinstance(node, m.Use)]
 
 
 def heading_in(declarations: Sequence[m.Declaration]) -> m.Title | None:

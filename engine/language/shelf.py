@@ -24,10 +24,8 @@ class Shelf:
         found = [each for order, each in named if order == wanted]
         if not found:
             which = f"Version {use.version} of the" if named else "The"
-            return (
-                f"{which} vocabulary {quote(use.name)} was not found. "
-                f"Put its {SUFFIX} file beside the ruleset's, or give its text to Ruleset.parse."
-            )
+            advice = f"For a ruleset in a file, put the {SUFFIX} file beside it."
+            return f"{which} vocabulary {quote(use.name)} was not found. {advice}"
         if any(each != found[0] for each in found):
             return f"Two different texts claim to be this version of {quote(use.name)}."
         return found[0]

@@ -99,6 +99,7 @@ class Vocabulary(Names):
                 if node.name.upper() in _unusable_names(node):
                     raise refuse(node, f"{node.name} is a word of the language. Choose another name.")
                 self._named[node.name] = node
+                self.phrases |= {name: phrase for name, phrase in _phrases_in(node) if phrase}
 
     def _resolve(self, node: m.Const | m.Value | m.Function) -> None:
         report = self.reports[id(node)]
@@ -134,6 +135,14 @@ class Vocabulary(Names):
                     else "it is not fixed"
                 )
                 raise refuse(node.value, f"A CONST cannot be made from {name}: {reason}.")
+
+
+def _phrases_in(node: Named) -> Iterator[tuple[str, str]]:
+    yield node.name, node.phrase
+    for member in node.members if isinstance(node, m.Fact) else ():
+        yield f"{node.name}.{member.name}", member.phrase
+        if isinstance(member, m.Member):
+            yield f"{node.name}.{member.name}=", member.setting
 
 
 def _unusable_names(node: Named) -> Iterable[str]:

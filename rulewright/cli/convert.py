@@ -3,6 +3,7 @@
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 
 from engine.brl.exporting import export_brl
@@ -30,10 +31,7 @@ def perform(options: Namespace) -> int:
             documents += read_brl(data)
     imported = import_brl(documents)
     if options.out:
-        chosen = [each for each in imported if options.name in (None, each.heading.text)] or [
-            newest(imported, options.name)
-        ]
-        return max([_write(each, chosen, Path(options.out)) for each in chosen])
+        return _write_all([newest(imported, options.name)] if options.name else imported, Path(options.out))
     one = newest(imported, options.name)
     _print(one.text)
     status = _report(one)
@@ -55,15 +53,24 @@ def _report(imported: Imported, place: str = "") -> int:
     return int(bool(imported.report.not_understood))
 
 
-def _write(imported: Imported, written: list[Imported], folder: Path) -> int:
-    heading = imported.heading
-    linked = (each for each in written if each.uri and each.uri in imported.links)
+def _write_all(imported: list[Imported], folder: Path) -> int:
+    by_path: dict[Path, Imported] = {}
+    status = 0
+    for each in imported:
+        stem = re.sub(r"[^\w.]+", "-", f"{each.heading.text[:100]} {each.heading.version or ''}").strip("-.")
+        path = folder / f"{stem}{SUFFIX if each.heading.vocabulary else '.rules'}"
+        if by_path.setdefault(path, each).text != each.text:
+            print(f"Not written: a second {each.label}, which differs from the first.", file=sys.stderr)
+            status = 1
+    return max([status, *(_write(each, by_path.values(), path) for path, each in by_path.items())])
+
+
+def _write(imported: Imported, written: Iterable[Imported], path: Path) -> int:
+    linked = (each for each in written if each.heading.vocabulary and each.uri in imported.links)
     uses = [model.Use(each.heading.text, each.heading.version, parse(each.text)) for each in linked]
     imported = use_vocabularies(imported, uses)
-    stem = re.sub(r"[^\w.]+", "-", f"{heading.text[:100]} {heading.version or ''}").strip("-.")
-    path = folder / f"{stem}{SUFFIX if heading.vocabulary else '.rules'}"
     with opening(str(path)):
-        folder.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() and path.read_bytes() != imported.text.encode():
             raise RulewrightError(
                 f"{path} is there already, with another text. Move it, or choose another folder."

@@ -30,7 +30,7 @@ class MomentField(forms.DateTimeField):
 
 class Filters(forms.Form):
     ruleset = forms.ModelChoiceField(
-        Ruleset.objects.all(), to_field_name="slug", required=False, empty_label="All"
+        Ruleset.objects.filter(is_vocabulary=False), to_field_name="slug", required=False, empty_label="All"
     )
     version = forms.ChoiceField(required=False, choices=[("", "All")])
     outcome = forms.ChoiceField(

@@ -7,6 +7,7 @@ from engine.brl.elements import NotUnderstood
 from engine.brl.reading.catalogue import FactType
 from engine.brl.reading.members import Member, Slot
 from engine.language import model as m
+from engine.language.choices import literal_for
 from engine.language.printer import print_expression
 from engine.language.problems import shorten
 
@@ -56,7 +57,7 @@ class Term(Struct):
 
 def _whole(node: m.Expression) -> m.Expression:
     whole, _, fraction = (dotnet.spelling(node) or "").partition(".")
-    return dotnet.number(int(whole)) if whole and not fraction.strip("0") else m.Call("Round", (node,))
+    return literal_for(int(whole)) if whole and not fraction.strip("0") else m.Call("Round", (node,))
 
 
 def alike(*terms: Term) -> list[m.Expression]:

@@ -17,6 +17,7 @@ from engine.brl.reading.sources import whole_fact
 from engine.brl.reading.terms import Term
 from engine.facts.xml_paths import Element
 from engine.language import model as m
+from engine.language.choices import literal_for
 
 MEMBERS = ("xmldocumentmember", "classmember", "datarowmember")
 
@@ -105,11 +106,11 @@ class ValueReader:
             self.setting.bindings.source(element.get("classref", "")),
         )
         if not isinstance(source.origin, DotNetClass):
-            return Term(dotnet.number(number), dotnet.INT)
+            return Term(literal_for(number), dotnet.INT)
         named = label and tag(label.body) == "literaldefinition" and label.name
         wish = m.Const(
             named or f"{source.names[0]}_{number}".replace("-", "Minus"),
-            dotnet.number(number),
+            literal_for(number),
             above=(str(DotNetEnum(source.origin.name, source.origin.assembly)),),
         )
         return Term(m.Name(self.setting.catalogue.constant(wish).name), dotnet.INT)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from copy import deepcopy
-from decimal import Decimal
 from uuid import NAMESPACE_URL, uuid5
 
 from engine.brl import dotnet
@@ -12,19 +11,13 @@ from engine.brl.writing.bindings import BindingWriter, Bound, class_element, typ
 from engine.brl.writing.markup import Inexpressible, element, literal, literal_type
 from engine.facts.xml_paths import Element
 from engine.language import model as m
+from engine.language.choices import literal_for
 from engine.language.vocabulary import Vocabulary
 
 
 def literals_of(value: object) -> list[m.Expression]:
     """A constant's value, or its items."""
-    match value:
-        case tuple():
-            return [one for item in value for one in literals_of(item)]
-        case bool():
-            return [m.Boolean(value)]
-        case int() | Decimal():
-            return [dotnet.number(value)]
-    return [m.Null() if value is None else m.Text(str(value))]
+    return list(map(literal_for, value if isinstance(value, tuple) else [value]))
 
 
 class DefinitionWriter:

@@ -1,0 +1,1 @@
+"""Importing and exporting Microsoft's BRL in the composer."""

@@ -1,0 +1,1 @@
+"""Shared vocabularies in the composer: who uses one, and moving a draft to another version."""
