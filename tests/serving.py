@@ -17,6 +17,7 @@ FROM_CHECKOUT = [sys.executable, "-m", "rulewright"]
 class Server:
     url: str
     setup_link: str | None
+    process: subprocess.Popen
 
 
 def free_port():
@@ -32,13 +33,14 @@ def environment(data, **more):
 
 
 @contextmanager
-def serving(data, command=FROM_CHECKOUT, folder=CHECKOUT, **more):
+def serving(data, command=FROM_CHECKOUT, folder=CHECKOUT, log=None, **more):
     port = free_port()
     with subprocess.Popen(
         [*command, "serve", "--port", str(port)],
         cwd=folder,
         env=environment(data, **more),
         stdout=subprocess.PIPE,
+        stderr=log,
         text=True,
     ) as process:
         try:
@@ -48,6 +50,6 @@ def serving(data, command=FROM_CHECKOUT, folder=CHECKOUT, **more):
                 assert line, f"The server ended after printing: {greeting}"
                 greeting += line
             link = re.search(r"\S+/setup/\S+", greeting)
-            yield Server(f"http://127.0.0.1:{port}", link and link[0])
+            yield Server(f"http://127.0.0.1:{port}", link and link[0], process)
         finally:
             process.terminate()

@@ -104,7 +104,9 @@ def _prepared_tables(manifest: Manifest, replace: bool) -> dict[str, Table]:
     )
     if used and not replace:
         raise RulewrightError("The database is in use. To delete all that it holds, add --replace.")
-    executor.migrate([each for each in manifest.migrations if each not in applied])
+    due, everything = set(manifest.migrations) - applied, executor.loader.graph.leaf_nodes()
+    plan = [step for step in executor.migration_plan(everything) if (step[0].app_label, step[0].name) in due]
+    executor.migrate(everything, plan)
     return tables
 
 

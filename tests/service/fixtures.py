@@ -33,13 +33,17 @@ def api(api_as):
     return api_as("admin")
 
 
+def new_database(cluster):
+    name = f"db_{secrets.token_hex(4)}"
+    with psycopg.connect(f"{cluster}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{cluster}/{name}"
+
+
 @pytest.fixture
 def postgresql(postgresql_cluster):
     """The URL of a new, empty database."""
-    name = f"db_{secrets.token_hex(4)}"
-    with psycopg.connect(f"{postgresql_cluster}/postgres", autocommit=True) as cluster:
-        cluster.execute(f"CREATE DATABASE {name}")
-    return f"{postgresql_cluster}/{name}"
+    return new_database(postgresql_cluster)
 
 
 @pytest.fixture(scope="session")
