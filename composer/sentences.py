@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.template.defaultfilters import pluralize
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
@@ -11,6 +12,7 @@ from composer.phrases import Phrase, worded
 from engine.language import model as m
 from engine.language.names import Names
 from engine.language.printer import print_expression
+from engine.language.tables.cells import headings_of
 
 # A list of rules is for skimming: the rule's own page has the rest.
 MOST_ITEMS = 12
@@ -38,6 +40,7 @@ COMPARISONS = {
     "MATCHES": "matches",
     "NOT MATCHES": "does not match",
 }
+_POLICIES = {"FIRST": "the first that matches", "UNIQUE": "the one that matches", "ALL": "each that matches"}
 _AGGREGATES = {"SUM": "sum of", "MIN": "lowest", "MAX": "highest", "AVG": "average"}
 _VERBS = {
     "Assert": "assert {} again",
@@ -61,6 +64,21 @@ def sentence(rule: m.Rule, names: Names | None = None) -> SafeString:
     if rule.bindings:
         return format_html("For each {}: {}", _listed(map(_binding, rule.bindings), "and"), words)
     return words
+
+
+def _table(table: m.Table) -> SafeString:
+    columns = [(each.role, each.formula.text) for each in headings_of(table) if each and each.formula]
+    tested, changed = (
+        _listed([_term(text) for role, text in columns if role == wanted], "and") for wanted in ("IF", "THEN")
+    )
+    return format_html(
+        "<b>Look up</b> {} in {} row{}, <b>then</b> set {} from {}.",
+        tested or "nothing",
+        f"{len(table.rows):,}",
+        pluralize(len(table.rows)),
+        changed or "nothing",
+        _POLICIES[table.policy],
+    )
 
 
 def _test(node: m.Expression) -> SafeString:

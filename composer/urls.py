@@ -32,6 +32,8 @@ of_one_ruleset: list[URLPattern | URLResolver] = [
     path("problems/", rules.problems, name="problems"),
     path("rules/<int:pk>/act/", rules.act, name="act"),
     path("undo/<int:pk>/", rules.undo, name="undo"),
+    path("", include("composer.tables.urls")),
+    path("findings/", include("composer.findings.urls")),
     path("facts/", include("composer.explorer.urls")),
     path("", include("composer.editor.urls")),
     path("", include("composer.microsoft.urls")),

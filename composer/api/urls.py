@@ -42,4 +42,6 @@ urlpatterns = [
     path("imports/", microsoft.Imports.as_view(), name="imports"),
     path("rulesets/", rulesets.RulesetList.as_view(), name="rulesets"),
     path("rulesets/<slug:slug>/", include(of_one_ruleset)),
+    path("", include("composer.tables.api")),
+    path("", include("composer.findings.api")),
 ]

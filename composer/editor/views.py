@@ -33,6 +33,8 @@ def edit(request: Request, ruleset: Ruleset, pk: int | None = None) -> HttpRespo
         return _save(request, ruleset, pk, row)
     if pk is not None and row is None:
         raise Http404
+    if row and row.is_table:
+        return redirect("composer:table", ruleset.slug, row.pk)
     return _page(request, ruleset, pk, row, text=row.text if row else "", revision=row.revision if row else 0)
 
 

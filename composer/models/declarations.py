@@ -1,5 +1,7 @@
 """The draft, a row for each declaration. `text` is the truth, and the other columns are read from it."""
 
+import re
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
@@ -36,7 +38,10 @@ class Declaration(models.Model):
 
 
 class Rule(Declaration):
+    """A rule or a decision table."""
+
     FIRING_ORDER = ("-priority", "position")
+    TABLE_HEADING = r'^(\s*#[^\n]*\n)*\s*TABLE[\s"]'
 
     ruleset = models.ForeignKey(Ruleset, models.CASCADE, related_name="rules", db_index=False)
     priority = models.BigIntegerField(default=0, help_text="Higher fires first.")
@@ -44,8 +49,12 @@ class Rule(Declaration):
     group = models.TextField(blank=True, editable=False)
 
     @property
+    def is_table(self) -> bool:
+        return bool(re.match(self.TABLE_HEADING, self.text, re.IGNORECASE))
+
+    @property
     def label(self) -> str:
-        return f"rule “{self.name}”"
+        return f"{'table' if self.is_table else 'rule'} “{self.name}”"
 
 
 class FactBinding(Declaration):

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -12,7 +13,9 @@ from composer.services.pieces import Piece, counterparts, cut
 
 # The matcher is quadratic, so a longer stretch than this is shown as replaced whole.
 MOST_WORDS_MATCHED = 1500
-_RULE = re.compile(r"(?:\s*#.*)*+\s*RULE\b", re.IGNORECASE)
+# Of a longer table, only the rows that differ are shown, and only this many of them.
+MOST_ROWS_SHOWN = 60
+_RULE = re.compile(r"(?:\s*#.*)*+\s*(?:RULE|TABLE)\b", re.IGNORECASE)
 _WORD = re.compile(r"\d+(?:\.\d+)?|\w+|\s+|.")
 
 type Stretch = tuple[str, bool]
@@ -34,7 +37,7 @@ class Change:
     @property
     def sides(self) -> tuple[list[Stretch], list[Stretch]]:
         """Both texts in stretches, each with whether it differs."""
-        old, new = _WORD.findall(self.before), _WORD.findall(self.after)
+        old, new = map(_WORD.findall, _abridged(self.before, self.after))
         before: list[Stretch] = []
         after: list[Stretch] = []
         for differs, old_words, new_words in _stretches(old, new):
@@ -56,6 +59,26 @@ def compare(before: str, after: str, cut: Callable[[str], list[Piece]] = cut) ->
             changes.append(Change(piece.label, was, piece.text, index in moved))
     removed = sorted(set(range(len(old))) - set(paired.values()))
     return changes + [Change(old[index].label, old[index].text, "") for index in removed]
+
+
+def _abridged(before: str, after: str) -> tuple[str, ...]:
+    texts = [text.split("\n") for text in (before, after)]
+    if all(sum(line.lstrip().startswith("|") for line in lines) <= MOST_ROWS_SHOWN for lines in texts):
+        return before, after
+    old, new = ([" ".join(line.split()) for line in lines] for lines in texts)
+    places = {line: index for index, line in enumerate(old)}
+    shared = [places[line] for line in dict.fromkeys(new) if line in places]
+    same = {old[index] for index in set(shared) - _out_of_order(shared)}
+    same -= {line for line, _ in Counter(old).items() ^ Counter(new).items()}
+    return _without(old, same), _without(new, same)
+
+
+def _without(lines: list[str], same: set[str]) -> str:
+    """The heading and the header stay."""
+    header = next((index for index, line in enumerate(lines) if line.startswith("|")), len(lines))
+    rows = [line for line in lines[header + 1 :] if line not in same]
+    more = [f"… and {len(rows) - MOST_ROWS_SHOWN:,} more rows"] if len(rows) > MOST_ROWS_SHOWN else []
+    return "\n".join([*lines[: header + 1], *rows[:MOST_ROWS_SHOWN], *more])
 
 
 def _out_of_order(numbers: list[int]) -> set[int]:

@@ -3,6 +3,7 @@
 import re
 
 from engine.language import model as m
+from engine.lints.findings import Finding
 
 _ALLOW = re.compile(r"#\s*+allow\b:?(.*)", re.IGNORECASE)
 
@@ -15,5 +16,8 @@ def allowed_codes(node: m.Declaration) -> set[str]:
     return {code for each in found for code in re.findall(r"[a-z-]+", each[1].lower())}
 
 
-def silenced(source: str, code: str) -> str:
-    return f"# allow: {code}\n{source}"
+def silenced(text: str, finding: Finding) -> str:
+    """The ruleset's text with the comment that silences a finding made in it."""
+    lines = text.split("\n")
+    lines.insert(finding.declared_at - 1, f"# allow: {finding.code}")
+    return "\n".join(lines)

@@ -159,7 +159,7 @@ def _may_be_null(dimension: Dimension, sets: set[Values]) -> bool:
 
 
 def _inner_values(dimension: Dimension, sets: set[Values]) -> Values:
-    """A member's declared values. Else those that some cell names, and in a column of bands those between them."""
+    """A member's declared values. Failing those, what the cells name, and what lies between their bands."""
     if dimension.sort is not Sort.PLAIN:
         return v.NOTHING
     named, node = v.union(sets), dimension.node

@@ -46,9 +46,7 @@ def test_a_mistake_is_reported_on_its_rule_and_its_fix_cures_it(name):
 @pytest.mark.parametrize("name", FOUND)
 def test_a_comment_on_the_rule_silences_its_finding(name):
     text, finding = the_finding(name)
-    lines = text.split("\n")
-    lines[finding.declared_at - 1] = silenced(lines[finding.declared_at - 1], finding.code)
-    assert finding.code not in [each.code for each in findings_in("\n".join(lines))]
+    assert finding.code not in [each.code for each in findings_in(silenced(text, finding))]
 
 
 @pytest.mark.parametrize("name", SOUND)

@@ -17,6 +17,7 @@ FACT Line IN Order AT "lines"
 VALUE Cap: decimal DEFAULT 50
 CONST Eu = ["DE", "FR"]
 """
+REQUIRED = TYPES.replace(" OPTIONAL", "")
 
 
 def table(*rows, heading='"T"'):

@@ -8,9 +8,7 @@ from engine.language.tables.describing import cells_for, example_inputs
 from engine.regions import coverage as search
 from engine.regions.coverage import Coverage
 from engine.ruleset import Ruleset
-from tests.tables.shop import TYPES, table
-
-REQUIRED = TYPES.replace(" OPTIONAL", "")
+from tests.tables.shop import REQUIRED, table
 
 
 def gaps_in(member, *cells):

@@ -1,0 +1,1 @@
+"""The checker's findings on a draft, and their one-click fixes."""

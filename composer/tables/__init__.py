@@ -1,0 +1,1 @@
+"""The grid in which decision tables and reference data are edited."""
