@@ -16,7 +16,17 @@ from msgspec import Struct
 
 from engine.language.program import NOW, TODAY, Program, Rule, reference_facts
 from engine.language.types import FactType
-from engine.tracing.events import VALUES, Asserted, Assigned, Fired, Given, Retracted, Trace, Updated
+from engine.tracing.events import (
+    VALUES,
+    Appended,
+    Asserted,
+    Assigned,
+    Fired,
+    Given,
+    Retracted,
+    Trace,
+    Updated,
+)
 from engine.tracing.mask import Mask
 from engine.tracing.narrator import Narrator
 from engine.tracing.phrases import show
@@ -27,7 +37,13 @@ class Write(Struct, frozen=True, gc=False):
 
     position: int
     step: int
-    value: Any
+    held: Any
+    # The writes of a growing list share it, and each knows how long it was then.
+    length: int | None = None
+
+    @property
+    def value(self) -> Any:
+        return self.held if self.length is None else tuple(self.held[: self.length])
 
 
 class Presence(Struct, frozen=True, gc=False):
@@ -61,7 +77,9 @@ class Life(Struct):
 
     def value_before(self, member: str, position: int) -> Any:
         write = self.write_before(member, position)
-        return write.value if write else None
+        value = write.value if write else None
+        # Storage turns tuples into lists.
+        return tuple(value) if isinstance(value, list) else value
 
     def last_published(self, member: str, step: int) -> int:
         """The latest step up to this one that published the member."""
@@ -69,6 +87,13 @@ class Life(Struct):
             (at for at, named in self.publications if at <= step and (not named or member in named)),
             default=0,
         )
+
+    def append(self, member: str, item: object, position: int, step: int) -> None:
+        writes = self.writes.setdefault(member, [])
+        last = writes[-1] if writes else Write(position, step, ())
+        items = last.held if last.length else list(last.held or ())
+        items.append(item)
+        writes.append(Write(position, step, items, len(items)))
 
     def observe(self, members: Mapping[str, Any], position: int, step: int) -> None:
         for name, value in members.items():
@@ -128,6 +153,8 @@ class History:
                 self._starts.append(position)
             elif type(event) is Assigned:
                 lives[event.fact].writes.setdefault(event.member, []).append(Write(position, step, event.new))
+            elif type(event) is Appended:
+                lives[event.fact].append(event.member, event.item, position, step)
             elif type(event) is Asserted:
                 if event.fact not in lives:
                     lives[event.fact] = Life(

@@ -44,7 +44,7 @@ class Asserted(_Event, frozen=True, tag=1):
 
 
 class Updated(_Event, frozen=True, tag=2):
-    """`published` is empty for an Update of the whole fact."""
+    """`published` is empty for an Update of the whole fact. `members` leaves out long lists."""
 
     fact: int
     published: tuple[str, ...]
@@ -119,6 +119,14 @@ class Given(_Event, frozen=True, tag=12):
     members: dict[str, Any]
 
 
+class Appended(_Event, frozen=True, tag=13):
+    """Stands for an assignment that made a long list longer, which would repeat the list twice."""
+
+    fact: int
+    member: str
+    item: Any
+
+
 type Event = (
     Asserted
     | Updated
@@ -128,6 +136,7 @@ type Event = (
     | Dropped
     | Fired
     | Assigned
+    | Appended
     | Called
     | Returned
     | Omitted
@@ -144,6 +153,7 @@ KINDS: dict[type[Event], str] = {
     Dropped: "agenda-remove",
     Fired: "fire",
     Assigned: "assign",
+    Appended: "append",
     Called: "action",
     Returned: "function",
     Omitted: "omitted",
@@ -167,7 +177,7 @@ class Trace(Struct, frozen=True, array_like=True):
 
 def facts_of(event: Event) -> Facts:
     match event:
-        case Asserted() | Updated() | Retracted() | Assigned():
+        case Asserted() | Updated() | Retracted() | Assigned() | Appended():
             return (event.fact,)
         case Given():
             return (VALUES,)

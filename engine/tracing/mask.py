@@ -27,7 +27,18 @@ from engine.language.program import (
     walk,
 )
 from engine.language.types import FactType, Member
-from engine.tracing.events import VALUES, Asserted, Assigned, Called, Event, Given, Returned, Tested, Updated
+from engine.tracing.events import (
+    VALUES,
+    Appended,
+    Asserted,
+    Assigned,
+    Called,
+    Event,
+    Given,
+    Returned,
+    Tested,
+    Updated,
+)
 from engine.tracing.overlaps import holders, overlaps
 from engine.tracing.phrases import MASKED, describe
 
@@ -115,9 +126,11 @@ class Mask:
                 kind = "" if isinstance(event, Given) else fact_types.get(event.fact)
                 members = {name: self.member(kind, name, value) for name, value in event.members.items()}
                 return replace(event, members=members)
-            case Assigned():
+            case Assigned() | Appended():
                 kind = "" if event.fact == VALUES else fact_types.get(event.fact)
                 if self.covers(kind, event.member):
+                    if isinstance(event, Appended):
+                        return replace(event, item=hidden(event.item))
                     return replace(event, old=hidden(event.old), new=hidden(event.new))
             case Tested() if test := self._tests.get((event.rule, event.test)):
                 left, right = (test.left, test.right) if isinstance(test, Compare) else (test, test)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from engine.language.program import Program
 from engine.tracing.events import (
     VALUES,
+    Appended,
     Asserted,
     Assigned,
     Called,
@@ -79,6 +80,8 @@ class Narrator:
             case Assigned():
                 member = self.member(event.fact, event.member)
                 return f"Set {member} to {show(event.new)} (was {show(event.old)})"
+            case Appended():
+                return f"Appended {show(event.item)} to {self.member(event.fact, event.member)}"
             case Called():
                 return f"Called {self.call(event.action, event.arguments)}"
             case Returned():

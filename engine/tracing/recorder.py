@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import cast
+from typing import TypeGuard, cast
 
 from engine.executor.interceptor import Activity, FactView, Interceptor
 from engine.language.program import Compare, Expression, Operator, Program, Rule
@@ -13,6 +13,7 @@ from engine.tracing.answers import Answers, fingerprint
 from engine.tracing.events import (
     FORMAT,
     VALUES,
+    Appended,
     Asserted,
     Assigned,
     Called,
@@ -34,12 +35,17 @@ from engine.tracing.events import (
 from engine.tracing.phrases import describe
 
 EVENT_LIMIT = 100_000
+LONG_LIST = 32
 
 _PLAIN = (str, int, Decimal, date, tuple, type(None))
 
 
 def _numbers(facts: Sequence[FactView]) -> Facts:
     return tuple([fact.number for fact in facts])
+
+
+def _is_long(value: object) -> TypeGuard[tuple[object, ...]]:
+    return type(value) is tuple and len(value) > LONG_LIST
 
 
 def _kept(value: object) -> object:
@@ -99,7 +105,8 @@ class Recorder(Interceptor):
             parent = fact.parent.number if fact.parent else None
             self._advance(Asserted(fact.number, fact.type_name, parent, fact.members(), fact.position))
         elif activity == "update":
-            self._advance(Updated(fact.number, tuple(members), fact.members()))
+            short = {name: value for name, value in fact.members().items() if not _is_long(value)}
+            self._advance(Updated(fact.number, tuple(members), short))
         else:
             self._advance(Retracted(fact.number))
 
@@ -132,7 +139,16 @@ class Recorder(Interceptor):
         self._fired.add(match)
 
     def assigned(self, fact: FactView | None, member: str, old: object, new: object) -> None:
-        self._advance(Assigned(fact.number if fact else VALUES, member, old, new))
+        if _is_long(new) and new[:-1] == old:
+            self.appended(fact, member, new)
+        else:
+            self._advance(Assigned(fact.number if fact else VALUES, member, old, new))
+
+    def appended(self, fact: FactView | None, member: str, items: Sequence[object]) -> None:
+        if len(items) > LONG_LIST:
+            self._advance(Appended(fact.number if fact else VALUES, member, items[-1]))
+        else:
+            super().appended(fact, member, items)
 
     def action_called(self, name: str, arguments: Sequence[object]) -> None:
         self._advance(Called(name, tuple(map(_kept, arguments))))

@@ -3,12 +3,14 @@ from itertools import count
 
 import pytest
 from msgspec import Raw
+from msgspec.json import encode
 from msgspec.structs import replace
 
-from engine.tracing.events import KINDS, Fired, Level, Omitted
+from engine.tracing.events import KINDS, Appended, Fired, Level, Omitted
 from engine.tracing.export import classic_text
 from engine.tracing.narrator import narrate
 from engine.tracing.packing import unpack_result
+from engine.tracing.phrases import MASKED
 from engine.tracing.replay import ReplayError
 from tests.tracing.recorded import CLOCK, Stored
 
@@ -92,6 +94,25 @@ def test_decimals_keep_every_digit_through_storage_and_replay():
     assert (
         str(unpack_result(run.recording)["values"]["Out"]) == str(run.replayed().events[-1].new) == str(exact)
     )
+
+
+@pytest.mark.parametrize("extra", ["", "; Update(Order.Errors)", '\nRULE "T" IF 0 IN Order.Errors THEN Halt'])
+def test_a_growing_list_is_recorded_item_by_item_and_read_back_whole(extra):
+    text = f"""FACT Order
+  Errors: list of integer SENSITIVE
+FACT Line IN Order AT "lines"
+  N: integer
+RULE "R" IF Line.N > 0 THEN Append(Order.Errors, Line.N){extra}"""
+    run = Stored(
+        text, {"Order": {"lines": [{"N": n} for n in range(1, 501)]}}, level=Level.FIRINGS, masked=True
+    )
+    assert len(encode(run.trace)) < 500 * 150
+    assert run.replayed(Level.FIRINGS) == run.trace
+    history = run.history
+    assert history.lives[1].value_before("Errors", history.end_of(400)) == tuple(range(1, 401))
+    assert [link.step for link in run.why(1, "Errors").chain[:2]] == [500, 499]
+    [*_, last] = (event for event in run.trace.events if isinstance(event, Appended))
+    assert (last.item, run.mask.event(last, run.trace.fact_types()).item) == (500, MASKED)
 
 
 def test_the_classic_text_has_microsofts_four_kinds_of_event():

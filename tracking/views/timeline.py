@@ -4,7 +4,18 @@ from typing import Any
 from django.http import HttpResponse
 
 from composer.access import Request
-from engine.tracing.events import KINDS, Assigned, Event, Fired, Level, Omitted, Tested, Trace, facts_of
+from engine.tracing.events import (
+    KINDS,
+    Appended,
+    Assigned,
+    Event,
+    Fired,
+    Level,
+    Omitted,
+    Tested,
+    Trace,
+    facts_of,
+)
 from engine.tracing.narrator import Narrator
 from tracking.inspection import Inspection
 from tracking.views.shared import number, paged, run_page, run_view
@@ -20,6 +31,7 @@ LOOKS = {
     "update": ("Update", "warn", Level.FIRINGS),
     "retract": ("Retract", "bad", Level.FIRINGS),
     "assign": ("Assignment", "warn", Level.FIRINGS),
+    "append": ("Append", "warn", Level.FIRINGS),
     "action": ("Action", "good", Level.FIRINGS),
     "function": ("Function", "", Level.FIRINGS),
     "test": ("Test", "", Level.EVERYTHING),
@@ -85,5 +97,5 @@ def _row(event: Event, step: int | None, narrator: Narrator) -> dict[str, Any]:
         "tone": "good" if isinstance(event, Tested) and event.result else tone,
         "step": step,
         "sentence": narrator.sentence(event),
-        "assigned": event if isinstance(event, Assigned) else None,
+        "assigned": event if isinstance(event, Assigned | Appended) else None,
     }
