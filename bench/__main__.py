@@ -34,6 +34,8 @@ WORKLOADS: dict[str, Callable[[], Contest]] = {
     "decide: one order, 10 rules": partial(decide.contest, 5, 2, 1),
     "decide: 1,000 rules": partial(decide.contest, 10, 5, 20),
     "decide: 10,000 rules": partial(decide.contest, 50, 5, 40),
+    "decide: a table of 10 rows": partial(decide.contest, 5, 2, 1, as_table=True),
+    "decide: a table of 10,000 rows": partial(decide.contest, 50, 5, 40, as_table=True),
     "chain: the loan example": chain.contest,
     "join: 100,000 orders, 20 rules": partial(join.contest, 100_000),
     "closure: 19,900 derived facts": partial(closure.contest, 200),

@@ -30,7 +30,7 @@ def price_list(regions: int, tiers: int, bands: int) -> list[Row]:
     return [Row(f"r{r}", f"t{t}", band * BAND, number) for number, (r, t, band) in enumerate(cells, 1)]
 
 
-def contest(regions: int, tiers: int, bands: int) -> Contest:
+def contest(regions: int, tiers: int, bands: int, *, as_table: bool = False) -> Contest:
     rows = price_list(regions, tiers, bands)
     discounts = {row[:3]: row.discount for row in rows}
     random = Random(1)
@@ -43,7 +43,11 @@ def contest(regions: int, tiers: int, bands: int) -> Contest:
     def is_right(order: dict[str, Any], discount: object) -> bool:
         return discount == discounts.get((order["region"], order["tier"], order["amount"] // BAND * BAND), 0)
 
-    return Contest(orders, {US: _ours(rules_text(rows)), CLIPS: _clips(rows), ZEN: _zen(rows)}, is_right)
+    return Contest(
+        orders,
+        {US: _ours(table_text(rows) if as_table else rules_text(rows)), CLIPS: _clips(rows), ZEN: _zen(rows)},
+        is_right,
+    )
 
 
 def rules_text(rows: list[Row]) -> str:
@@ -52,6 +56,14 @@ def rules_text(rows: list[Row]) -> str:
         f" AND Order.amount >= {low} AND Order.amount < {low + BAND} THEN Order.discount = {discount}\n"
         for region, tier, low, discount in rows
     )
+
+
+def table_text(rows: list[Row]) -> str:
+    heading = "| IF Order.region | IF Order.tier | IF Order.amount | THEN Order.discount |\n"
+    lines = [
+        f"| {row.region} | {row.tier} | [{row.low}..{row.low + BAND}) | {row.discount} |\n" for row in rows
+    ]
+    return TYPES + 'TABLE "Discounts" FIRST\n' + heading + "".join(lines)
 
 
 def _ours(text: str) -> Engine:

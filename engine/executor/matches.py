@@ -1,6 +1,7 @@
 """Which matches have fired or are waiting, for the rules that could find the same match twice."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from heapq import heappop
 from typing import Any
 
@@ -63,13 +64,23 @@ def revise(s: State, _: list[Any]) -> None:
     """Ends a block: drops the matches that it made false. An eager rule has confirmed the others by now."""
     del s.work[heappop(s.agenda)]
     s.scratch.clear()
-    for match in list(s.doubted):
-        still_true = s.rules[match[0]].still_true
-        if still_true is None or not still_true(s, match):
-            _forget(s, match)
+    _drop_untrue(s, s.doubted)
     s.doubted.clear()
     while s.new_locks:
         _keep_out_rivals(s, s.new_locks.pop())
+
+
+def drop_fallen(s: State, fact: Fact, patterns: frozenset[int]) -> None:
+    held = s.held[fact]
+    for pattern in held.keys() & patterns:
+        _drop_untrue(s, held[pattern])
+
+
+def _drop_untrue(s: State, matches: Iterable[Match]) -> None:
+    for match in list(matches):
+        still_true = s.rules[match[0]].still_true
+        if still_true is None or not still_true(s, match):
+            _forget(s, match)
 
 
 def refresh(s: State, fact: Fact, patterns: frozenset[int]) -> None:

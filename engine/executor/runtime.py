@@ -63,7 +63,14 @@ _BY_OWN_NAME: list[Any] = [
     *(Bucket, Unfit, defaultdict, heappop, heappush, plain, fail, appended, bounded_number, observe),
     *(agenda.advance, agenda.restart, agenda.halt, agenda.revise_later, agenda.stop_loop),
     *(host.call_function, host.call_method, host.perform_action, host.perform_method),
-    *(matches.confirm, matches.doubt, matches.refresh, matches.release, matches.remember),
+    *(
+        matches.confirm,
+        matches.doubt,
+        matches.drop_fallen,
+        matches.refresh,
+        matches.release,
+        matches.remember,
+    ),
     *(
         matches.take_lock,
         matches.lift_locks,

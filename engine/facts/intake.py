@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def take_inputs(machine: Machine, s: State, inputs: Iterable[Any]) -> dict[str, Any]:
     """Asserts the facts, and returns the VALUEs that came with them."""
     values: dict[str, Any] = {}
-    loaders = machine.loaders
+    loaders, respelt = machine.loaders, False
     try:
         for given in inputs:
             if type(given) is not dict and given.__class__ in s.known_classes:
@@ -27,10 +27,11 @@ def take_inputs(machine: Machine, s: State, inputs: Iterable[Any]) -> dict[str, 
                 for name, item in given.items():
                     if name in loaders:
                         loaders[name](s, item)
-                    elif name in machine.program.values.members and not values:
+                    elif name in machine.program.values.members and name not in values and not respelt:
                         values[name] = item
                     else:
                         _take_named(machine, s, name, item, values)
+                        respelt = True
     except Unfit as cause:
         raise InputError(str(cause)) from cause.__cause__
     return values

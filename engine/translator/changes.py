@@ -154,7 +154,15 @@ class Methods:
         moving = [w for w in watchers if any(attribute in part.attributes(published=True) for part in w.key)]
         patterns = [pattern for pattern in patterns if pattern.rises or pattern.plan.doubts]
         gates = {pattern: tests for pattern in patterns if (tests := pattern.gate(attribute))}
+        slopes: dict[int, list[Pattern]] = {0: [], 1: [], -1: []}
+        for pattern in patterns:
+            if pattern not in gates:
+                slopes[pattern.slope_in(attribute)].append(pattern)
+        level = slopes.pop(0)
         with source.when(self._alive):
+            helped = {
+                sign: router.before_rise(attribute, sign, each) for sign, each in slopes.items() if each
+            }
             router.unfile(indexes)
             router.tell(moving)
             before = {pattern: router.outcome(tests) for pattern, tests in gates.items()}
@@ -162,7 +170,10 @@ class Methods:
         router.drop_memos([attribute])
         with source.when(self._alive):
             router.file(indexes)
-            router.retest([pattern for pattern in patterns if pattern not in gates])
+            router.retest(level)
+            for sign, name in helped.items():
+                with source.when([name]):
+                    router.seed(slopes[sign])
             for pattern, tests in gates.items():
                 with source.when([f"{before[pattern]} != {router.outcome(tests)}"]):
                     router.retest([pattern])

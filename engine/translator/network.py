@@ -14,14 +14,15 @@ from msgspec import Struct
 
 from engine.executor.agenda import FIRST_EAGER_TASK, FIRST_TASK
 from engine.language import program as p
-from engine.language.types import FactType
+from engine.language.types import FactType, Scalar
 from engine.translator.census import Counts
 from engine.translator.discrimination import Constraints
 from engine.translator.effects import Effects
 from engine.translator.indexes import Index, Indexes
 from engine.translator.planner import Join, Planner, find_key
+from engine.translator.signs import signed, signed_ranges
 from engine.translator.source import Source
-from engine.translator.terms import Term, leaves, signature, signed_ranges
+from engine.translator.terms import Term, attribute_of, leaves, signature
 
 # Binding order lets matches be found one at a time, which is worth this much more work in all.
 LAZY_ALLOWANCE = 2
@@ -58,7 +59,7 @@ class Pattern:
         self.passes: Callable[..., bool] | None = None
         self.join = plan.planner.join(variable, plan.rule.bindings, plan.tests, ordered=False)
         self.lazy = False
-        if not plan.eager and len(plan.carried) > 1 and not self._is_one_lookup(self.join):
+        if not plan.eager and self.join.steps and not self._is_one_lookup(self.join):
             ordered = plan.planner.join(variable, plan.rule.bindings, plan.tests, ordered=True)
             if ordered.cost <= LAZY_ALLOWANCE * self.join.cost:
                 self.join, self.lazy = ordered, True
@@ -69,6 +70,14 @@ class Pattern:
         self.reseeded = False
         # Whether its matches must be found again by fact.
         self.watched = plan.eager
+
+    def slope_in(self, attribute: str) -> int:
+        slope = self.plan.slope
+        return (
+            slope.sign
+            if slope and (slope.variable, slope.attribute) == (self.variable.number, attribute)
+            else 0
+        )
 
     def gate(self, attribute: str) -> list[Term]:
         """The tests on this fact alone through which the attribute reaches a join, if that is its only way.
@@ -89,6 +98,17 @@ class Pattern:
     @property
     def task(self) -> int:
         return self.plan.task if self.direct else self.number
+
+
+class Slope(Struct, frozen=True):
+    """The one member through which a join can gain matches, and the direction in which it must move for that.
+
+    While it moves the other way, as a budget that is being spent does, nothing needs testing again.
+    """
+
+    variable: int
+    attribute: str
+    sign: int
 
 
 class RulePlan:
@@ -113,6 +133,7 @@ class RulePlan:
         self.patterns = {v.number: Pattern(self, v, next(tasks), mode) for v in variables}
         self.task = next(numbers.lazy)
         self.driver = self._choose_driver()
+        self.slope = self._find_slope(effects)
         self.lock_lifts = rule.group is not None and any(effects.may_update(v.type) for v in rule.bindings)
         # Whether it must record what has fired, because the same match can be found again.
         self.remembers = self.eager
@@ -121,6 +142,25 @@ class RulePlan:
         # Whether each firing refreshes its own match, which so never counts as fired.
         self.repeats = not self.eager and any(
             isinstance(action, p.Reassert) or variable in rule.named for action, variable in refreshed
+        )
+
+    def _find_slope(self, effects: Effects) -> Slope | None:
+        rising = [test for test in self.tests if test.can_rise]
+        if self.eager or not rising or any(test.ranges for test in rising):
+            return None
+        slopes = {
+            Slope(part.variable.number, attribute_of(part, effects, published=True), sign)
+            for test in rising
+            for part, sign in signed(test.node)
+            if isinstance(part, p.Read)
+            and effects.may_change(part.variable.type, effects.slot(part.variable.type, part.member))
+        }
+        slope = slopes.pop()
+        ordered = all(read.type is not Scalar.BOOLEAN for test in rising for read in test.reads)
+        return (
+            slope
+            if slope.sign and ordered and not slopes and not self.patterns[slope.variable].direct
+            else None
         )
 
     def _choose_driver(self) -> Pattern:

@@ -127,6 +127,15 @@ class Router:
         self.seed([pattern for pattern in patterns if pattern.rises])
         self.doubt(patterns)
 
+    def before_rise(self, attribute: str, sign: int, patterns: Sequence[Pattern]) -> str:
+        """Names whether `new` helps the patterns. If so, the matches that fell meanwhile are dropped."""
+        source, old = self.source, f"f.{attribute}"
+        name = source.temporary()
+        source.line(f"{name} = new is not None and ({old} is None or new {'>' if sign > 0 else '<'} {old})")
+        if numbers := frozenset(pattern.number for pattern in patterns if pattern.plan.doubts):
+            source.line(f"if {name} and f in s.held: drop_fallen(s, f, {source.constant(numbers)})")
+        return name
+
     def outcome(self, tests: Sequence[Term]) -> str:
         """Names whether the fact passes the tests as it is now."""
         name, reader = self.source.temporary(), self._reader("f", [test.node for test in tests])

@@ -6,6 +6,7 @@ from functools import cached_property
 from engine.language import program as p
 from engine.language.types import Scalar
 from engine.translator.effects import Effects
+from engine.translator.signs import signed_ranges
 
 TRUE = p.Constant(True, Scalar.BOOLEAN)
 FALSE = p.Constant(False, Scalar.BOOLEAN)
@@ -108,15 +109,6 @@ class Term:
             or (sign != direction and self.effects.may_retract(inner.variable.type))
             for inner, sign in signed_ranges(self.node)
         )
-
-
-def signed_ranges(node: p.Expression, sign: int = 1) -> Iterator[tuple[p.Range, int]]:
-    """Each range with what one more fact can do to the test: 1 only help, -1 only harm, 0 either."""
-    if isinstance(node, p.Range):
-        yield node, sign * {"EXISTS": 1, "ALL": -1}.get(node.function, 0)
-    inner = -sign if isinstance(node, p.Not) else sign if isinstance(node, p.Logic) else 0
-    for operand in p.operands(node):
-        yield from signed_ranges(operand, inner)
 
 
 def leaves(node: p.Expression) -> Iterator[p.Expression]:

@@ -72,6 +72,7 @@ def test_members_that_differ_only_in_case_keep_their_own_keys():
         ([{"Rate": "high"}], "Rate: expected a number"),
         ([{"Rate": float("nan")}], "Rate: expected a number"),
         ([{"Rate": 1}, {"rate": 2}], "Rate is given twice"),
+        ([{"rate": 1, "Rate": 2}], "Rate is given twice"),
         (['{"Order": {}}'], "An input is a mapping"),
         ([etree.fromstring("<Papre/>")], "No fact type selects anything.*Papre"),
     ],

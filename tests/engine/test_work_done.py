@@ -54,6 +54,8 @@ FACTS = {name: rows(Id=int, K=lambda at: at % 2) for name in "ABC"}
             SIZE // 2,
             id="shared budget",
         ),
+        pytest.param('RULE "r" IF Total + A.K <= 5000 THEN Total = Total + A.K', SIZE, id="spending"),
+        pytest.param('RULE "r" FOR A IF COUNT(C) < 9000 THEN Assert new C(Id = 0)', SIZE, id="quota"),
     ],
 )
 def test_work_follows_the_facts_and_not_their_square(rules, firings):

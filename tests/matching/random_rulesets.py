@@ -11,7 +11,7 @@ from tests.matching.random_conditions import DOMAINS, PARENTS, Bound, Expression
 FEATURES = {
     **dict.fromkeys(["or", "exists", "nulls", "update", "assert", "retract", "priorities", "log"], 0.55),
     **dict.fromkeys(["aggregates", "arithmetic", "values", "groups", "newest", "hints", "explicit"], 0.35),
-    **dict.fromkeys(["nested", "inheritance", "side effects", "reassert", "table", "bands"], 0.3),
+    **dict.fromkeys(["nested", "inheritance", "side effects", "reassert", "table", "bands", "budget"], 0.3),
     **dict.fromkeys(["functions", "halt", "no chaining"], 0.15),
 }
 MEMBERS = {"M": "integer", "D": "decimal", "T": "text", "F": "boolean", "L": "list of integer"}
@@ -83,6 +83,8 @@ class Generator(Expressions):
         rules = []
         for family in range(self.random.randint(2, 5)):
             rules += self.family(family)
+        if "budget" in self.features:
+            rules = rules[: self.random.randint(0, 2)] + self.budget_rules()
         self.random.shuffle(rules)
         facts = self.members_given("")
         for name in self.random.sample(self.names, len(self.names)):
@@ -163,6 +165,27 @@ class Generator(Expressions):
                 tests.append(self.join(*scope[-2:]))
             random.shuffle(tests)
             rules.append(RandomRule(heading, tests, self.block(name, scope, tests)))
+        return rules
+
+    def budget_rules(self):
+        """Rules that spend and refill one amount, which another joins by an inequality."""
+        random, kinds = self.random, [name for name in self.names if name not in (*PARENTS, "Tagged")]
+        scope = f"FOR x: {random.choice(kinds)}, y: {random.choice(kinds)}"
+        amount = random.choice(["V", "y.N"])
+        fits = random.choice(
+            [f"x.Id MOD 4 <= {amount}", f"{amount} - x.Id MOD 3 < 2", f"NOT ({amount} > x.Id MOD 4)"]
+        )
+        rules = [RandomRule(f'RULE "fits" PRIORITY {random.randint(0, 2)} {scope}', [fits], ["Out = x.Id"])]
+        for number in range(3):
+            step = random.choice([f"Coalesce({amount}, 0) + {random.randint(-2, 2)}", "x.Id MOD 4", "null"])
+            publish = [f"Update({amount})"] * ("." in amount)
+            target = random.choice([*rules[:1], None, None])
+            if target:
+                target.actions += [f"{amount} = {step}", *publish]
+            else:
+                rules.append(
+                    RandomRule(f'RULE "move {number}" {scope}', [], [f"{amount} = {step}", *publish])
+                )
         return rules
 
     def block(self, name, scope, tests):

@@ -23,7 +23,7 @@ def test_the_engine_fires_what_the_naive_matcher_fires(start):
 
 def test_the_random_rulesets_reach_the_hard_parts_of_the_language():
     reached = Counter()
-    for case in map(random_case, range(200)):
+    for case in map(random_case, range(300)):
         run = NaiveRun(check_text(case.text), case.facts, Host().functions)
         reached.update(name for name, times in run.seen.items() if times)
         reached["fired and ended well"] += bool(run.firings) and run.error is None
