@@ -11,7 +11,7 @@ from engine.analysis.checks import Check, check, is_tie
 from engine.analysis.history import History, Life, Write
 from engine.analysis.scene import Bound, Scene, ranged_types
 from engine.language.program import Append, Assign, Create, Expression, Range, Read, operands
-from engine.tracing.events import Asserted, Assigned, Facts
+from engine.tracing.events import Appended, Asserted, Assigned, Facts
 from engine.translator.probe import Probe
 
 FIRINGS_SHOWN = 25
@@ -62,7 +62,7 @@ def why(history: History, probe: Probe, fact: int, member: str = "", step: int |
     given = dict.fromkeys(source for link in chain for source in link.used if not source.step)
     detailed = {source.fact for source in given if source.member}
     inputs = sorted((one for one in given if one.member or one.fact not in detailed), key=attrgetter("fact"))
-    earlier = [write for write in reversed(writes[:-1]) if write.step or write.value is not None]
+    earlier = [write for write in reversed(writes[:-1]) if write.step or write.held is not None]
     overwritten = [tracer.source(life, member, write) for write in earlier[:WRITES_SHOWN]]
     return Why(subject, chain, inputs, overwritten, len(earlier) - len(overwritten), bool(tracer.steps))
 
@@ -133,9 +133,9 @@ class _Tracer:
         history = self.history
         actions = history.rules[history.firings[step - 1].rule].actions
         block = history.events[history.start_of(step) : position + 1]
-        if isinstance(block[-1], Assigned):
+        if isinstance(block[-1], Assigned | Appended):
             assignments = [action for action in actions if isinstance(action, Assign | Append)]
-            action = assignments[sum(isinstance(event, Assigned) for event in block) - 1]
+            action = assignments[sum(isinstance(event, Assigned | Appended) for event in block) - 1]
             yield from (action.target, action.value) if isinstance(action, Append) else (action.value,)
         elif position == life.presence[0].position:
             creations = [
