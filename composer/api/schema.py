@@ -20,12 +20,18 @@ def shape(struct: type) -> dict[str, Any]:
 
 
 def add_shapes(result: dict[str, Any], **others: Any) -> dict[str, Any]:
-    _, components = msgspec.json.schema_components(_shapes, ref_template=_REFERENCE)
+    _, components = msgspec.json.schema_components(_shapes, schema_hook=_anything, ref_template=_REFERENCE)
     known = result.setdefault("components", {}).setdefault("schemas", {})
     if clashing := known.keys() & components.keys():
         raise ValueError(f"A serializer and a Struct are both named {min(clashing)}.")
     known |= components
     return result
+
+
+def _anything(kind: type) -> dict[str, Any]:
+    if kind is not object:
+        raise NotImplementedError
+    return {"description": "Any JSON value."}
 
 
 _ERROR = {"description": "An error.", "content": {"application/json": {"schema": shape(Error)}}}

@@ -18,6 +18,7 @@ LEAST_ROLE = {
     "password": ("no role", "no role"),
     "admin:login": ("nobody", "nobody"),
     "composer:rulesets": ("no role", "no role"),
+    "composer:vocabulary-list": ("no role", "no role"),
     "composer:new": ("author", "author"),
     "composer:publish": ("publisher", "publisher"),
     "composer:make-live": ("viewer", "publisher"),
