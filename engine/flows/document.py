@@ -12,8 +12,6 @@ from engine.errors import Problem, RulesError
 from engine.facts.json_text import MAX_DEPTH
 
 MAX_LENGTH = 1_000_000
-# With each alias counted as the whole of what it stands for.
-MAX_EXPANDED = 2 * MAX_LENGTH
 
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -25,6 +23,7 @@ _OTHER_BASE = re.compile(r"0o[0-7]+|0x[0-9a-fA-F]+")
 _DECIMAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?(?P<exponent>[0-9]+))?")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 _LONGEST_NUMBER = 100
+_TOO_DEEP = f"Lists and mappings are nested more than {MAX_DEPTH} deep."
 _CORE_TAG = re.compile(r"!|tag:yaml\.org,2002:(?:str|int|float|bool|null|seq|map)")
 _ESCAPED_PAIR = re.compile(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -49,10 +48,10 @@ class Node(Struct):
         return Problem(message, self.line, self.column, self.length, code=code, suggestion=suggestion)
 
 
-def read_document(text: str) -> Node:
-    """Raises RulesError at the first mistake."""
-    if len(text) > MAX_LENGTH:
-        raise RulesError([Problem(f"A flow may be at most {MAX_LENGTH:,} characters long.", 1, 1)])
+def read_document(text: str, noun: str = "flow", longest: int = MAX_LENGTH) -> Node:
+    """Raises RulesError at the first mistake. `noun` is what its messages call the document."""
+    if len(text) > longest:
+        raise RulesError([Problem(f"A {noun} may be at most {longest:,} characters long.", 1, 1)])
     if found := _UNPRINTABLE.search(text):
         line, column = (
             text.count("\n", 0, found.start()) + 1,
@@ -64,7 +63,7 @@ def read_document(text: str) -> Node:
         text = _ESCAPED_PAIR.sub(
             lambda pair: pair[0] if len(pair[0]) == 2 else json.loads(f'"{pair[0]}"'), text
         )
-    builder = _Builder()
+    builder = _Builder(noun, 2 * longest)
     try:
         for event in yaml.parse(text, yaml.CSafeLoader):
             builder.take(event)
@@ -78,6 +77,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> Problem:
     line, column = (mark.line, mark.column) if mark else (0, 0)
     cause = " ".join(filter(None, (error.problem, error.context)))
     rest = "".join(text.split("\n")[line : line + 1])[column:]
+    if "nesting depth" in cause:
+        return Problem(_TOO_DEEP, line + 1, column + 1)
     if rest.startswith("\t"):
         cause = "indent with spaces, not tabs"
     elif rest.startswith((":", "`", "[", "&", "=", "!", "in ")):
@@ -86,7 +87,9 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> Problem:
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, noun: str, most_expanded: int) -> None:
+        """`most_expanded` counts each alias as the whole of what it stands for."""
+        self.noun, self.most_expanded = noun, most_expanded
         self.root: Node | None = None
         self.anchors: dict[str, Node] = {}
         # Each unfinished list or mapping, with its anchor and its children so far.
@@ -111,7 +114,7 @@ class _Builder:
         node = Node(None, start.line + 1, start.column + 1, max(length, 1))
         self.line = end.line + 1 if end.column else end.line
         if self.root:
-            raise _refusal(node, "A file holds one flow, and a second document starts here.")
+            raise _refusal(node, f"A file holds one {self.noun}, and a second document starts here.")
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise _refusal(node, f"No anchor &{event.anchor} is complete before this alias.")
@@ -119,7 +122,7 @@ class _Builder:
             return self._finish(structs.replace(self.anchors[event.anchor]), None)
         if event.tag and not _CORE_TAG.fullmatch(event.tag):
             raise _refusal(
-                node, "A flow takes no YAML tags. Put a value that starts with ! in single quotes."
+                node, f"A {self.noun} takes no YAML tags. Put a value that starts with ! in single quotes."
             )
         if isinstance(event, yaml.CollectionStartEvent):
             self._count(node, node)
@@ -132,12 +135,13 @@ class _Builder:
 
     def _count(self, node: Node, place: Node) -> None:
         self.size += node.size
-        if self.size > MAX_EXPANDED:
+        if self.size > self.most_expanded:
             raise _refusal(
-                place, f"With its aliases written out, the flow is over {MAX_EXPANDED:,} characters."
+                place,
+                f"With its aliases written out, the {self.noun} is over {self.most_expanded:,} characters.",
             )
         if len(self.open) + node.height > MAX_DEPTH:
-            raise _refusal(place, f"Lists and mappings are nested more than {MAX_DEPTH} deep.")
+            raise _refusal(place, _TOO_DEEP)
 
     def _finish(self, node: Node, anchor: str | None) -> None:
         if anchor:

@@ -3,18 +3,13 @@
 from argparse import Namespace
 
 from django.conf import settings
-from django.db import connection
 
 from engine.errors import RulewrightError
-from rulewright.database import opened_database
+from rulewright.database import prepare_database
 
 
 def perform(options: Namespace) -> int:
-    with opened_database():
-        from tracking.host import provided
-
-        provided()
-        connection.ensure_connection()
+    prepare_database()
     if not settings.BROKER_URL:
         raise RulewrightError(
             "Set RULEWRIGHT_BROKER_URL. Without a broker, `rulewright serve` does this work itself."

@@ -21,7 +21,18 @@ class ExecutionAdmin(ServiceAdmin):
     list_filter = ["status", "flow", "started_at"]
     list_select_related = ["flow", "version"]
     search_fields = ["name", "flow__name", "started_by"]
-    fields = [*list_display, "parent", "steps", "page"]
+    fields = [
+        "name",
+        "flow",
+        "version",
+        "status",
+        "started_at",
+        "ended_at",
+        "started_by",
+        "parent",
+        "steps",
+        "page",
+    ]
     actions = ["stop"]
 
     def has_run_permission(self, request: HttpRequest) -> bool:

@@ -93,7 +93,7 @@ class ExecutionSearch(Form):
     flow = serializers.SlugField(required=False)
     status = serializers.ChoiceField([status.value for status in Status], required=False)
     name = serializers.CharField(required=False)
-    parent = Number(help_text="Lists the executions that this one started.")
+    parent = Number(help_text="Lists the executions that this one started.")  # type: ignore[assignment]
 
 
 class HistoryRange(Form):

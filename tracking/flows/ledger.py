@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, MutableMapping
 from functools import cached_property
 from itertools import batched
+from typing import Any
 
 import msgspec
 from django.db import connection
@@ -46,7 +47,7 @@ def progress_of(row: Execution) -> Progress:
         bytes(row.input),
         row.deadline,
         Status(row.status),
-        row.output and bytes(row.output),
+        bytes(row.output) if row.output else None,
         row.error,
         row.steps,
         row.strand_count,
@@ -196,7 +197,7 @@ class StoredLedger(Ledger):
                 if rows:
                     cursor.executemany(statement, rows)
         progress = self.progress
-        columns = {
+        columns: dict[str, object] = {
             "deadline": progress.deadline,
             "steps": progress.steps,
             "strand_count": progress.strands,
@@ -214,7 +215,7 @@ class StoredLedger(Ledger):
         Execution.objects.filter(pk=key).update(**columns)
         vars(self.row).update(columns)
 
-    def _columns(self, strand: Strand) -> tuple[object, ...]:
+    def _columns(self, strand: Strand) -> tuple[Any, ...]:
         waiting = waits(strand)
         callback = waiting and awaits_callback(self.flow.states[strand.state])
         token = strand.token if waiting else None

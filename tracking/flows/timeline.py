@@ -60,6 +60,7 @@ def timeline_of(
     for key, kind, number, visit, state, branch in touches.values_list(
         "subject", "kind", "number", "visit", "state", "strand"
     ).iterator():
+        assert state is not None
         life, place = lives[key], round(100 * number / execution.event_count, 2)
         touch = Touch(number, visit, inspection.flow.states[state].name, branch, place)
         latest = life.writes[-1] if life.writes else None
