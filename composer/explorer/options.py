@@ -1,4 +1,4 @@
-"""LIMIT and CHAINING, in a form."""
+"""LIMIT, CHAINING and REPEATS, in a form."""
 
 from django import forms
 from django.contrib import messages
@@ -32,22 +32,35 @@ class OptionsForm(forms.Form):
         show_hidden_initial=True,
         help_text="Other rules see an assigned member only after an Update or an Assert.",
     )
+    first = forms.BooleanField(
+        label="Take the first of repeated XML nodes",
+        required=False,
+        show_hidden_initial=True,
+        help_text="Otherwise a document that repeats a member which is no list is refused.",
+    )
 
 
 @ruleset_view()
 def run_options(request: Request, ruleset: Ruleset) -> HttpResponseBase:
     draft = Draft(ruleset)
-    initial = {"limit": draft.vocabulary.firing_limit, "explicit": draft.vocabulary.explicit_chaining}
+    names = draft.vocabulary
+    initial = {
+        "limit": names.firing_limit,
+        "explicit": names.explicit_chaining,
+        "first": names.first_of_repeats,
+    }
     form = OptionsForm(request.POST or None, initial=initial)
     if form.is_valid():
         limit, explicit = form.cleaned_data["limit"], form.cleaned_data["explicit"]
         try:
-            # Only what this person changed is saved, so a colleague's change to the other option stays.
+            # Only what this person changed is saved, so a colleague's change to another option stays.
             with changes.guarded(ruleset):
                 if "limit" in form.changed_data:
                     _set(request, draft, m.Limit, limit and m.Limit(limit))
                 if "explicit" in form.changed_data:
                     _set(request, draft, m.Chaining, m.Chaining() if explicit else None)
+                if "first" in form.changed_data:
+                    _set(request, draft, m.Repeats, m.Repeats() if form.cleaned_data["first"] else None)
         except Refused as refusal:
             form.add_error(None, str(refusal))
         else:

@@ -23,6 +23,7 @@ _KEYWORDS: dict[type, str] = {
     model.Use: "USE",
     model.Limit: "LIMIT",
     model.Chaining: "CHAINING",
+    model.Repeats: "REPEATS",
     model.Namespace: "NAMESPACE",
     model.Const: "CONST",
     model.Value: "VALUE",

@@ -159,12 +159,20 @@ def _start(
 class XmlMember:
     """One member of an XML fact. `declared` names the type's members, so none takes another's element."""
 
-    def __init__(self, member: Member, namespaces: Mapping[str, str], declared: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        member: Member,
+        namespaces: Mapping[str, str],
+        declared: Collection[str] = (),
+        *,
+        first: bool = False,
+    ) -> None:
         # An empty element has no text node to assign to, so the element stands in for it.
         self._path = (member.path or member.name).removesuffix("/text()")
         self._namespaces = namespaces
         self._is_list = isinstance(member.type, ListOf)
         item_type = member.type.item if isinstance(member.type, ListOf) else member.type
+        self._takes_first = first and not self._is_list
         self._is_text = item_type is Scalar.TEXT
         self._takes_markup = member.path is not None and not self._is_list
         self._convert = converter(item_type)
@@ -214,6 +222,10 @@ class XmlMember:
             self._add(element, added)
 
     def _find(self, element: Element) -> object:
+        found = self._find_all(element)
+        return found[:1] if self._takes_first and isinstance(found, list) else found
+
+    def _find_all(self, element: Element) -> object:
         if self._query:
             return self._query(element)
         if self._attribute is None:

@@ -1,6 +1,6 @@
 """XML documents in working memory: which elements are facts, and new ones."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
@@ -9,6 +9,7 @@ from engine.executor.state import State
 from engine.facts.convert import Converter, Unfit, converter
 from engine.facts.xml import Document, XmlMember, XmlSelector, copy_document, place
 from engine.facts.xml_paths import Element
+from engine.language.program import Program
 from engine.language.types import FactType, Kind, Member
 
 if TYPE_CHECKING:
@@ -21,11 +22,11 @@ _ABSENT = -1
 
 class XmlField:
     def __init__(
-        self, member: Member, namespaces: Mapping[str, str], declared: Collection[str], *, required: bool
+        self, member: Member, program: Program, declared: Collection[str], *, required: bool
     ) -> None:
         self.member = member
         self.required = required
-        self.xml = XmlMember(member, namespaces, declared)
+        self.xml = XmlMember(member, program.namespaces, declared, first=program.first_of_repeats)
 
     def read(self, data: Element) -> object:
         try:

@@ -74,6 +74,7 @@ def examine(declarations: Sequence[m.Declaration]) -> tuple[p.Program, list[list
         vocabulary.actions,
         tuple(rules),
         tuple(tables),
+        vocabulary.first_of_repeats,
     )
     return program, problems
 

@@ -239,6 +239,10 @@ class Chaining(Declared):
     explicit: bool = True
 
 
+class Repeats(Declared):
+    """Where a member's path finds several XML nodes, the first counts."""
+
+
 class Namespace(Declared):
     name: str
     uri: str
@@ -345,6 +349,7 @@ type Declaration = (
     | Use
     | Limit
     | Chaining
+    | Repeats
     | Namespace
     | Const
     | Value

@@ -127,6 +127,9 @@ class _Parser(ActionParser):
             case "CHAINING":
                 self.expect("EXPLICIT")
                 return m.Chaining()
+            case "REPEATS":
+                self.expect("FIRST")
+                return m.Repeats()
         if self.key in words.RESERVED:
             raise self.refusal(f"{self.key} is a word of the language. Choose another name.")
         start, name = self.start, self.word("a name")

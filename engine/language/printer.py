@@ -81,6 +81,8 @@ def _lines(node: m.Declaration) -> list[str]:
             return [f"LIMIT {node.firings} FIRINGS"]
         case m.Chaining():
             return ["CHAINING EXPLICIT"]
+        case m.Repeats():
+            return ["REPEATS FIRST"]
         case m.Namespace():
             return [f"NAMESPACE {node.name} = {quote(node.uri)}"]
     return [""]

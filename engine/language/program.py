@@ -273,6 +273,7 @@ class Program(Struct, frozen=True, eq=False):
     # As written, disabled ones too.
     rules: tuple[Rule, ...]
     tables: tuple[Table, ...] = ()
+    first_of_repeats: bool = False
 
 
 def reference_facts(program: Program) -> Iterator[tuple[int, FactType, dict[str, object]]]:

@@ -15,7 +15,7 @@ from engine.language.types import FactType
 
 type Named = m.Fact | m.Value | m.Const | m.Function
 
-_SETTINGS = {m.Title: "RULESET", m.Limit: "LIMIT", m.Chaining: "CHAINING"}
+_SETTINGS = {m.Title: "RULESET", m.Limit: "LIMIT", m.Chaining: "CHAINING", m.Repeats: "REPEATS"}
 _VERBS = {verb.upper() for verb in words.VERBS}
 
 
@@ -27,6 +27,7 @@ class Vocabulary(Names):
         self.title: str | None = None
         self.firing_limit: int | None = None
         self.explicit_chaining = False
+        self.first_of_repeats = False
         # By the declaration's id.
         self.reports: defaultdict[int, Report] = defaultdict(Report)
         self._settings: set[type] = set()
@@ -87,6 +88,8 @@ class Vocabulary(Names):
                 self.firing_limit = node.firings
             case m.Chaining():
                 self.explicit_chaining = node.explicit
+            case m.Repeats():
+                self.first_of_repeats = True
             case m.Namespace():
                 if node.name in self.namespaces or not node.uri:
                     raise refuse(node, f"The prefix {node.name} needs exactly one namespace.")

@@ -14,7 +14,7 @@ DECLARATIONS = (
     *("RULESET", "RULE", "FACT", "VALUE", "CONST", "FUNCTION", "ACTION"),
     *("TABLE", "DATA"),
     *("VOCABULARY", "USE"),
-    *("NAMESPACE", "LIMIT", "CHAINING"),
+    *("NAMESPACE", "LIMIT", "CHAINING", "REPEATS"),
 )
 POLICIES = ("FIRST", "UNIQUE", "ALL")
 TYPE_WORDS = ("integer", "decimal", "text", "boolean", "date", "datetime")
