@@ -3,13 +3,16 @@ PYTHON ?= $(shell for name in python3.15 python3.14; do $$name -c '' 2>/dev/null
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run test lint install bench-tools
+.PHONY: run test test-postgresql lint install bench-tools
 
 run: .venv/.run
 	$(BIN)/rulewright serve --port $(PORT)
 
 test: .venv/.test
 	$(BIN)/python -m pytest $(TESTS)
+
+test-postgresql: .venv/.test
+	$(BIN)/python -m tests.postgresql $(TESTS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

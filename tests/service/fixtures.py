@@ -1,17 +1,8 @@
 """Fixtures for every test: callers of the API, and PostgreSQL."""
 
-import os
-import secrets
-import shutil
-import subprocess
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import psycopg
 import pytest
 
-from tests.browsing import program
-from tests.serving import free_port
+from tests.postgresql import new_database, running_cluster
 
 
 @pytest.fixture
@@ -33,13 +24,6 @@ def api(api_as):
     return api_as("admin")
 
 
-def new_database(cluster):
-    name = f"db_{secrets.token_hex(4)}"
-    with psycopg.connect(f"{cluster}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{cluster}/{name}"
-
-
 @pytest.fixture
 def postgresql(postgresql_cluster):
     """The URL of a new, empty database."""
@@ -48,30 +32,5 @@ def postgresql(postgresql_cluster):
 
 @pytest.fixture(scope="session")
 def postgresql_cluster():
-    # Debian keeps the server's programs off PATH.
-    initdb = Path(program("initdb", *map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb")))).resolve()
-    # PostgreSQL refuses to run as root.
-    user = "nobody" if os.geteuid() == 0 else None
-    port = free_port()
-    with TemporaryDirectory(prefix="rulewright-postgresql-") as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(name, *arguments):
-            command = [initdb.with_name(name), "--pgdata", folder, *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        run(
-            "initdb",
-            "--username=rulewright",
-            "--auth=trust",
-            "--encoding=UTF8",
-            "--locale=C.UTF-8",
-            "--no-sync",
-        )
-        options = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off"
-        run("pg_ctl", "start", "--log", "log", "-o", options)
-        try:
-            yield f"postgresql://rulewright@127.0.0.1:{port}"
-        finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+    with running_cluster() as cluster:
+        yield cluster

@@ -12,7 +12,7 @@ import requests
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.service.deployment import Installation, together
-from tests.service.fixtures import new_database
+from tests.postgresql import new_database
 from tests.service.samples import (
     APPLICATION,
     HOST,

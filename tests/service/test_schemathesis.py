@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.service.deployment import Installation
-from tests.service.fixtures import new_database
+from tests.postgresql import new_database
 from tests.service.samples import APPLICATION, PROPERTY
 
 # Most requests name things that exist, or they would all end at a 404.
