@@ -96,6 +96,12 @@ class Ruleset:
             s.guard.check(s.count)
         return result_of(s, given)
 
+    def prepare(
+        self, *inputs: object, interceptor: Interceptor | None = None, limits: Limits | None = None
+    ) -> None:
+        """Compiles now what `run` with the same arguments would compile first."""
+        self._machine(interceptor, limited=limits is not None, inputs=inputs)
+
     def session(self, interceptor: Interceptor | None = None) -> Session:
         return Session(self._machine(interceptor, hosted=True), self._host, interceptor)
 

@@ -58,6 +58,7 @@ def record(
     recorder = Recorder(ruleset.program, level, limit)
     result: Result | None = None
     error: InputError | RunError | None = None
+    ruleset.prepare(*inputs, interceptor=recorder, limits=limits)
     start = perf_counter()
     try:
         result = ruleset.run(*inputs, interceptor=recorder, now=clock, limits=limits)

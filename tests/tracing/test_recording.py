@@ -12,6 +12,7 @@ from engine.tracing.narrator import narrate
 from engine.tracing.packing import unpack_result
 from engine.tracing.phrases import MASKED
 from engine.tracing.replay import ReplayError
+from engine.translator.machine import Machine
 from tests.tracing.recorded import CLOCK, Stored
 
 COUNTER = 'FACT C\n  N: integer\nRULE "Count" IF C.N < 50 THEN C.N = C.N + 1; Update(C)'
@@ -86,6 +87,14 @@ def test_a_replay_that_ends_differently_is_refused():
     run.recording = replace(run.recording, result=Raw(b"{}"))
     with pytest.raises(ReplayError, match="does not lead to the recorded result"):
         run.replayed()
+
+
+def test_the_duration_leaves_out_compiling(monkeypatch):
+    machines = []
+    monkeypatch.setattr("engine.ruleset.Machine", lambda *given: machines.append(1) or Machine(*given))
+    monkeypatch.setattr("engine.tracing.recording.perf_counter", lambda: len(machines))
+    assert Stored('RULE "Never compiled before" IF true THEN Halt').live.seconds == 0
+    assert machines == [1]
 
 
 def test_decimals_keep_every_digit_through_storage_and_replay():
