@@ -1,4 +1,8 @@
 // Keeps the facts typed into Try it in this browser, so that they follow the author from page to page.
+const UNSAVED = "form[data-dirty] [data-save]";
+// In storage, since saving a new rule loads another page.
+const RUN_ONCE_SAVED = "rulewright:run-once-saved";
+
 customElements.define(
   "try-it",
   class extends HTMLElement {
@@ -11,6 +15,8 @@ customElements.define(
       for (const button of this.querySelectorAll("[data-sample]")) {
         button.addEventListener("click", () => this.runSample(button.dataset.sample));
       }
+      this.querySelector("#try-run").addEventListener("click", (event) => this.saveFirst(event));
+      if (!document.querySelector(".toast.success")) sessionStorage.removeItem(RUN_ONCE_SAVED);
       const kept = JSON.parse(localStorage.getItem(this.key));
       if (kept) this.draw(kept);
     }
@@ -35,8 +41,22 @@ customElements.define(
       return htmx.ajax("POST", this.form.getAttribute("hx-post"), { source: this, target, values, swap: "innerHTML" });
     }
 
+    // Otherwise the result would be that of rules other than those in the editor beside it.
+    saveFirst(event) {
+      const save = document.querySelector(UNSAVED);
+      if (!save) return;
+      event.preventDefault();
+      this.keep();
+      sessionStorage.setItem(RUN_ONCE_SAVED, "yes");
+      save.click();
+    }
+
     swapped({ detail }) {
       this.keep();
+      if (sessionStorage.getItem(RUN_ONCE_SAVED) && !document.querySelector(UNSAVED)) {
+        sessionStorage.removeItem(RUN_ONCE_SAVED);
+        this.querySelector("#try-run").click();
+      }
       if (!detail.ctx.request.body?.has?.("run")) return;
       const invalid = this.querySelector("[aria-invalid=true]");
       if (invalid) invalid.focus();

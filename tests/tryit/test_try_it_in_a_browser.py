@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browsing import EXAMPLES, assert_accessible, type_rules
+from tracking.models import Run
 
 
 def fill(card, **values):
@@ -71,3 +72,21 @@ def test_beside_the_editor_it_follows_the_draft(page, loan):
     panel.get_by_role("radio", name="Paste").check()
     panel.get_by_label("JSON or XML", exact=True).fill('{"Property": {"Price": 7}}')
     expect(run(page)).to_contain_text("<script>")
+
+
+def test_what_is_typed_beside_it_is_saved_and_then_run(page, loan):
+    page.goto(loan.url("rule", loan.rules.get(name="Evaluate income").pk))
+    result = page.get_by_role("status", name="Result")
+    page.get_by_role("button", name="Declined").click()
+    expect(result).to_contain_text("0 firings")
+    page.get_by_label("Compared with: value").fill("0.3")
+    page.get_by_role("button", name="Save and run").click()
+    expect(result).to_contain_text("2 firings")
+    expect(page.get_by_role("button", name="Run the draft")).to_be_visible()
+
+    page.goto(loan.url("new-rule"))
+    page.get_by_role("button", name="Text", exact=True).click()
+    type_rules(page, 'RULE "Stop" PRIORITY 9 IF Property.Price > 1 THEN Halt')
+    page.get_by_role("button", name="Save and run").click()
+    expect(result).to_contain_text("Halted")
+    assert Run.objects.count() == 3
