@@ -30,3 +30,11 @@ def nav_link(context: RequestContext, label: str, view: str, *args: object, curr
     url = reverse(view, args=args)
     here = current == label.lower() if current else context.request.path == url
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if here else "false", label)
+
+
+@register.simple_tag(takes_context=True)
+def section_link(context: RequestContext, label: str, view: str, noun: str) -> str:
+    """A link to a list, also marked on the pages of each thing in it."""
+    if getattr(context.get("ruleset"), "noun", None) == noun:
+        return format_html('<a href="{}" aria-current="true">{}</a>', reverse(view), label)
+    return nav_link(context, label, view)
