@@ -23,6 +23,8 @@ SCALARS = {
     DATETIME: Scalar.DATETIME,
 }
 USUAL = {scalar: name for name, scalar in SCALARS.items()} | {Scalar.INTEGER: INT, Scalar.DATE: DATETIME}
+# The texts that convert to true.
+TRUTHS = m.List((m.Text("true"), m.Text("1")))
 
 _SPELLINGS = {
     **{"int16": "short", "int32": INT, "int64": "long", "integer": "long", "single": "float"},
@@ -68,6 +70,10 @@ def _decimal(text: str) -> Decimal | None:
         return None
     fits = found.is_finite() and abs(found.adjusted()) < _MOST_DIGITS and len(text) < 2 * _MOST_DIGITS
     return found if fits else None
+
+
+def is_truths(node: m.Expression | None) -> bool:
+    return isinstance(node, m.List) and list(map(spelling, node.items)) == list(map(spelling, TRUTHS.items))
 
 
 def spelling(node: m.Expression) -> str | None:

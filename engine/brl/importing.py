@@ -123,7 +123,10 @@ def _ruleset(element: Element, glossary: Glossary, uris: set[str]) -> Imported:
     report, catalogue, heading = Report(), Catalogue(), read_heading(element)
     limits = read_configuration(element, report)
     rules = read_rules(element, catalogue, glossary, report)
-    text = print_ruleset(m.Ruleset((heading, m.Chaining(), *limits, *catalogue.declarations(), *rules)))
+    repeats = [m.Repeats()] * any(each.kind == "XML" for each in catalogue.types.values())
+    text = print_ruleset(
+        m.Ruleset((heading, m.Chaining(), *repeats, *limits, *catalogue.declarations(), *rules))
+    )
     declarations, links = parse(text).declarations, findings.linked_vocabularies(element)
     strays = {tag(each) for each in parts(element)}.difference(_RULESET_PARTS)
     report.not_understood += [f"The ruleset's <{name}> is left out." for name in sorted(strays)]

@@ -40,7 +40,7 @@ def _prefixes_for(uri: str) -> list[str]:
     """`…/PurchaseOrder` suggests `po`."""
     word = next((each for each in reversed(re.findall("[A-Za-z]+", uri)) if each.lower() not in _BLAND), "ns")
     initials = "".join([each[0] for each in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", word)])
-    wishes = [initials if len(initials) > 1 else word[:3], word]
+    wishes = [initials if len(initials) > 1 else word if len(word) < 6 else word[:3], word]
     return [each.lower() for each in wishes if each.lower() not in ("if", "in", "is", "or")] or ["ns"]
 
 

@@ -88,7 +88,7 @@ def call_method(s: State, fact: Fact, signature: Signature, arguments: tuple[obj
 
 
 def perform_method(s: State, fact: Fact, signature: Signature, arguments: Sequence[object]) -> None:
-    if isinstance(fact, ObjectFact):
+    if isinstance(fact, ObjectFact) and hasattr(fact.data, signature.name):
         _invoke_method(s, fact, signature, arguments)
     else:
         _list_call(s, f"{fact.type_name}.{signature.name}", arguments)

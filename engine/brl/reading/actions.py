@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from engine.brl import dotnet
 from engine.brl.elements import NotUnderstood, children, flag, parts, tag
 from engine.brl.origins import WholeDocument
 from engine.brl.reading.definitions import Definition
@@ -41,10 +42,16 @@ def _on_member(values: ValueReader, element: Element, label: Definition | None) 
     if not use.arguments:
         raise NotUnderstood(f"{use.owner}.{member.name} is read, and nothing is done with it")
     (value,) = use.arguments
-    member.slot.state(use.type or value.type)
-    if value.slot and not value.slot.stated:
-        value.slot.state(member.slot.stated)
-    return m.Assign(m.Access(use.owner, member.name), value.converted(member.slot.type))
+    member.assigned = True
+    given = value.slot.stated if value.slot else value.type
+    # A field that was read as a text may well go into a number.
+    if use.type or given != dotnet.STRING or value.spelling is not None:
+        member.slot.state(use.type or given)
+    member.slot.guess(value.type)
+    # A property has one type, where a method may return any object.
+    if value.member and not value.member.slot.stated and member.slot.stated != dotnet.STRING:
+        value.member.slot.state(member.slot.stated)
+    return m.Assign(m.Access(use.owner, member.name), value.handed_on(member.slot.type))
 
 
 def _on_fact(values: ValueReader, verb: m.Verb, wrapped: Element) -> Iterator[m.Action]:

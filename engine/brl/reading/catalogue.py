@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from engine.brl import dotnet
 from engine.brl.naming import declarable, free_name
 from engine.brl.origins import (
     BARE_MEMBER,
@@ -62,6 +63,8 @@ class FactType:
 
     def xml_member(self, path: str, alias: str, label: str) -> Member:
         """`label` is the name of a vocabulary's definition."""
+        if attribute := self.source.attribute:
+            path = attribute if path == "." else path.removeprefix("../")
         if path in self._by_path:
             return self._by_path[path]
         steps, label = step_names(path), re.sub(r"^[GgSs]et[ _]*(?=[A-Z])|^[GgSs]et[ _]+", "", label)
@@ -79,16 +82,21 @@ class FactType:
     def _method(self, called: str, arguments: list[Slot]) -> Method:
         """The language has no overloading, so each overload gets a name of its own."""
         overloads = self._overloads[called, len(arguments)]
-        for method in overloads:
-            if all(map(Slot.takes, method.parameters, arguments, strict=True)):
-                break
-        else:
+        fitting = (
+            each for each in overloads if all(map(Slot.takes, each.parameters, arguments, strict=True))
+        )
+        # A text can hold whatever an argument of unknown type turns out to be.
+        method = max(
+            fitting, key=lambda each: [p.known == dotnet.STRING for p in each.parameters], default=None
+        )
+        if method is None:
             parameters = [Slot(fact=each.fact) for each in arguments]
             method = Method(free_name(self.members, called), called=called, parameters=parameters)
             overloads.append(method)
             self.members[method.name] = method
         for parameter, argument in zip(method.parameters, arguments, strict=True):
-            parameter.state(argument.type)
+            parameter.state(argument.known)
+            parameter.guess(argument.guessed)
         return method
 
     def slots(self) -> Iterator[Slot]:
@@ -182,8 +190,7 @@ def _path(member: Member, owner: FactType, prefixes: Prefixes) -> str | None:
         return None if member.path == member.name else member.path
     path = _from_top(member.path) if isinstance(owner.source.origin, WholeDocument) else member.path
     if member.only_asked_for:
-        # It may be empty, repeat, or hold other elements.
+        # It may be empty, or hold other elements, which only a member with AT can.
         member.slot = Slot()
-        if re.search(r"(?<!\[1)\]$|\w$", path) and "@" not in steps_of(path)[-1]:
-            return f"{prefixes.shortened(path)}[1]"
+        return prefixes.shortened(path)
     return None if is_just(path, member.name) else prefixes.shortened(path)

@@ -60,8 +60,10 @@ def _presence(values: ValueReader, operator: str, term: Term) -> m.Expression:
 
 
 def _ordered(*terms: Term) -> list[m.Expression]:
-    if not any(each.type for each in terms):
-        terms[0].hint(dotnet.DECIMAL)
+    untold = not any(each.as_argument.known for each in terms)
+    for each in terms:
+        if untold or each.type == dotnet.BOOLEAN:
+            each.hint(dotnet.DECIMAL)
     return alike(*terms)
 
 

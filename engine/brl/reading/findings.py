@@ -24,7 +24,7 @@ _UNCONFIRMED = {
 
 
 def _listed(names: Iterable[str]) -> str:
-    found = list(names)
+    found = list(dict.fromkeys(names))
     more = f" and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
     return ", ".join(found[:MOST_NAMED]) + more
 
@@ -58,6 +58,11 @@ def _needs(fact_type: FactType) -> Iterator[str]:
             yield f'Each {of} that was asserted, as JSON: {{"{name}": {{"Value": …}}}}'
         case Table(table):
             yield f'The rows of {table}, as JSON, {{"{name}": [{{{keys}}}]}}, or as DATA {name}.'
+        case DotNetClass("Microsoft.RuleEngine.XmlHelper"):
+            yield (
+                f'{{"{name}": {{}}}}, or the rules that call it do not fire. Its calls are only listed. '
+                "Assigning a member creates its node here, so replace them with assignments, or delete them."
+            )
         case DotNetClass():
             methods = [each for each in members if isinstance(each, Method)]
             if asked := [each.called for each in methods if each.result]:
@@ -65,7 +70,7 @@ def _needs(fact_type: FactType) -> Iterator[str]:
             else:
                 yield f'An object of a Python class {name}, or JSON in its place: {{"{name}": {{{keys}}}}}'
             if done := [each.called for each in methods if not each.result]:
-                yield f"The methods of {name}: {_listed(done)}. Without its class, they are listed in calls."
+                yield f"The methods of {name}: {_listed(done)}. One that it lacks is listed in calls."
 
 
 def _guesses(fact_type: FactType) -> Iterator[str]:

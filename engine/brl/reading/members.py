@@ -14,6 +14,8 @@ class Slot:
 
     stated: str | None = None
     hinted: str | None = None
+    # Counts only where nothing else tells, as Microsoft's engine converts what is handed on.
+    guessed: str | None = None
     # For a parameter that takes a whole fact, its type's name.
     fact: str | None = None
 
@@ -24,9 +26,16 @@ class Slot:
         """What is compared with 1000 may yet be 1000.5."""
         self.hinted = dotnet.wider(self.hinted, dotnet.DECIMAL if of in dotnet.NUMBERS else of)
 
+    def guess(self, of: str | None) -> None:
+        self.guessed = dotnet.wider(self.guessed, of)
+
+    @property
+    def known(self) -> str | None:
+        return self.stated or self.hinted
+
     @property
     def type(self) -> str | None:
-        return self.stated or self.hinted
+        return self.known or self.guessed
 
     @property
     def written(self) -> m.Name:
@@ -35,7 +44,7 @@ class Slot:
     def takes(self, other: Slot) -> bool:
         if self.fact or other.fact:
             return self.fact == other.fact
-        kinds = {self.type, other.type} - {None}
+        kinds = {self.known, other.known} - {None}
         return len(kinds) < 2 or kinds.issubset(dotnet.NUMBERS)
 
 
@@ -66,6 +75,7 @@ class Member(Worded):
     choices: str = ""
     is_field: bool = False
     tested: bool = False
+    assigned: bool = False
     may_be_missing: bool = False
     # The uses that need its value, as opposed to asking whether it is there.
     valued: int = 0

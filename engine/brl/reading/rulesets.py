@@ -4,6 +4,7 @@ from engine.brl.elements import children, parts, tag
 from engine.brl.reading.bindings import Bindings
 from engine.brl.reading.catalogue import Catalogue, looks_like_field
 from engine.brl.reading.definitions import Glossary
+from engine.brl.reading.overlaps import shared_reads
 from engine.brl.reading.rules import RuleReader
 from engine.brl.reading.values import Setting
 from engine.brl.report import Report
@@ -23,6 +24,12 @@ def read_rules(ruleset: Element, catalogue: Catalogue, glossary: Glossary, repor
         rules = [RuleReader(setting).read(element, number) for number, element in enumerate(elements, 1)]
         if catalogue.known_types() == known:
             break
+    for owner, member in shared_reads(catalogue):
+        if True not in member.uncached:
+            member.uncached.add(True)
+            report.mapped.append(
+                f"{owner.name}.{member.name} is SIDE EFFECTS, since rules write its node through another fact."
+            )
     return rules
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from engine.brl import dotnet
 from engine.brl.elements import NotUnderstood, flag, tag, text_of
 from engine.brl.origins import BareValue, Connection, DotNetClass, Origin, Selection, Table, WholeDocument
-from engine.brl.xpaths import step_names
+from engine.brl.xpaths import step_names, steps_of
 from engine.facts.xml_paths import Element
 
 
@@ -16,6 +16,8 @@ class Source(Struct, frozen=True):
     # What to call the type, the best first.
     names: tuple[str, ...]
     selector: str = ""
+    # A fact is an element here, so where BRL selects this attribute, `selector` finds those that have it.
+    attribute: str = ""
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -73,6 +75,8 @@ def _selection(doctype: str, selector: str, alias: str, schema: str) -> Source:
     if selector in ("", "/"):
         return Source(WholeDocument(doctype, file), (f"{label} Document",), "/")
     steps = step_names(alias) or step_names(selector) or [label or "Node"]
-    return Source(
-        Selection(doctype, file), (steps[-1], " ".join(steps[-2:]), f"{label} {steps[-1]}"), selector
-    )
+    names = steps[-1], " ".join(steps[-2:]), f"{label} {steps[-1]}"
+    *outer, last = steps_of(selector)
+    if last.startswith("@") and outer[-1:] not in ([], [""]):
+        return Source(Selection(doctype, file), names, f"{'/'.join(outer)}[{last}]", last)
+    return Source(Selection(doctype, file), names, selector)

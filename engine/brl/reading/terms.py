@@ -25,6 +25,22 @@ class Term(Struct):
     def spelling(self) -> str | None:
         return dotnet.spelling(self.node)
 
+    @property
+    def as_argument(self) -> Slot:
+        if self.slot and not self.slot.known:
+            return Slot(guessed=self.type)
+        return Slot(self.type, fact=self.fact.name if self.fact else None)
+
+    def handed_on(self, wanted: str | None) -> m.Expression:
+        """As an argument, or as what is assigned."""
+        if self.slot:
+            self.slot.guess(wanted)
+            if wanted != dotnet.STRING and not self.slot.takes(Slot(wanted)):
+                # It has met a number and a boolean, say, so it may be any object.
+                self.slot.hint(wanted)
+            self.type = self.slot.type
+        return self._as(wanted)
+
     def hint(self, of: str | None) -> None:
         if self.slot:
             self.slot.hint(of)
@@ -32,6 +48,9 @@ class Term(Struct):
 
     def converted(self, wanted: str | None) -> m.Expression:
         self.hint(wanted)
+        return self._as(wanted)
+
+    def _as(self, wanted: str | None) -> m.Expression:
         if wanted is None or (self.type is None and self.fact is None):
             return self.node
         if self.type and dotnet.SCALARS[self.type] is dotnet.SCALARS[wanted]:
@@ -51,7 +70,7 @@ class Term(Struct):
             number = m.Call("Number", (node,)) if self.type == dotnet.STRING else node
             return _whole(number) if wanted in dotnet.WHOLE else number
         if wanted == dotnet.BOOLEAN and self.type == dotnet.STRING:
-            return m.Comparison("IN", node, m.List((m.Text("true"), m.Text("1"))))
+            return m.Comparison("IN", node, dotnet.TRUTHS)
         raise NotUnderstood(f"{shorten(print_expression(node))} is used as a value of type {wanted}")
 
 
@@ -62,6 +81,8 @@ def _whole(node: m.Expression) -> m.Expression:
 
 def alike(*terms: Term) -> list[m.Expression]:
     """For a comparison: a text gives way to any other type."""
-    types = [each.type for each in terms if each.type]
+    stated = [each.type for each in terms if each.type and (not each.slot or each.slot.stated)]
+    types = stated or [each.type for each in terms if each.type]
     common = next((of for of in types if of != dotnet.STRING), types[0] if types else None)
-    return [each.converted(dotnet.DECIMAL if common in dotnet.NUMBERS else common) for each in terms]
+    convert = Term.converted if stated else Term.handed_on
+    return [convert(each, dotnet.DECIMAL if common in dotnet.NUMBERS else common) for each in terms]

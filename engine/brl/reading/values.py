@@ -144,7 +144,7 @@ class ValueReader:
             case "datarowmember", None if len(arguments) < 2 and (column := element.get("column")):
                 member = fact_type.member(column, column)
             case "classmember", "CLASS" if name := element.get("member"):
-                slots = [Slot(each.type, fact=each.fact.name if each.fact else None) for each in arguments]
+                slots = [each.as_argument for each in arguments]
                 member = fact_type.class_member(name, slots, name in self.setting.fields)
             case _:
                 raise NotUnderstood(f"<{tag(element)}> does not fit its binding, or has too many arguments")
@@ -156,7 +156,7 @@ class ValueReader:
 
     def call(self, use: Use, method: Method) -> m.Call:
         pairs = zip(use.arguments, method.parameters, strict=True)
-        return m.Call(method.name, tuple([term.converted(slot.type) for term, slot in pairs]), use.owner)
+        return m.Call(method.name, tuple([term.handed_on(slot.type) for term, slot in pairs]), use.owner)
 
     def _read(self, element: Element, label: Definition | None) -> Term:
         use = self.use(element, label)

@@ -23,7 +23,7 @@ def write_condition(values: ValueWriter, node: m.Expression) -> Element:
             return compare("=" if value else "!=", values.term(m.Number("1")), values.term(m.Number("1")))
         case m.Comparison(operator, left, right) if operator.startswith("NOT "):
             return element("not", _comparison(values, operator.removeprefix("NOT "), left, right))
-        case m.Comparison(operator, left, right):
+        case m.Comparison(operator, left, right) if not (values.setting.imported and dotnet.is_truths(right)):
             return _comparison(values, operator, left, right)
     test = values.term(node, dotnet.BOOLEAN)
     return element("predicate", *(list(test) if str(test.tag).endswith("function") else [test]))

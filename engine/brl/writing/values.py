@@ -1,6 +1,7 @@
 """Writes the values in one rule."""
 
 from functools import reduce
+from typing import cast
 
 from msgspec import Struct
 
@@ -96,6 +97,9 @@ class ValueWriter:
                 return self.member(node)
             case m.Call():
                 return self._built_in(node)
+            case m.Comparison("IN", text, texts) if self.setting.imported and dotnet.is_truths(texts):
+                is_field = isinstance(text, m.Access) and isinstance(self.bound(text.owner).origin, Selection)
+                return self.member(cast(m.Access, text), of=dotnet.BOOLEAN) if is_field else self.term(text)
             case m.Negative(operand):
                 return element("negate", element("operand", self.term(operand, wanted)))
             case m.Arithmetic():
