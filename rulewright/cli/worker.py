@@ -7,6 +7,8 @@ from django.conf import settings
 from engine.errors import RulewrightError
 from rulewright.database import prepare_database
 
+STEP_GRACE_SECONDS = 0.5
+
 
 def perform(options: Namespace) -> int:
     prepare_database()
@@ -16,9 +18,10 @@ def perform(options: Namespace) -> int:
         )
 
     from tracking.jobs.broker import app
-    from tracking.jobs.dispatch import Dispatcher
+    from tracking.jobs.dispatch import Dispatcher, Threads
 
-    Dispatcher().start()
+    # Slow tasks may fill all of Celery's threads, and steps and time-outs must not wait for them.
+    Dispatcher(Threads(quick=True, grace=STEP_GRACE_SECONDS)).start()
     # Threads, since jobs mostly wait and a ruleset may need a process of its own.
     worker = app.Worker(
         pool="threads",

@@ -48,48 +48,47 @@ def guarded() -> Iterator[None]:
 
 
 class Threads:
-    def __init__(self) -> None:
-        sizes = {True: QUICK_THREADS, False: settings.LIMITS.job_threads}
-        self.lanes = [
-            (quick, size, ThreadPoolExecutor(size, "job"), set[int]()) for quick, size in sizes.items()
-        ]
+    """Runs the quick jobs or the slow ones, each once it is `grace` seconds overdue."""
+
+    def __init__(self, *, quick: bool, grace: float = 0) -> None:
+        self.quick, self.grace = quick, grace
+        self.size = QUICK_THREADS if quick else settings.LIMITS.job_threads
+        self.pool = ThreadPoolExecutor(self.size, "job")
+        self.busy: set[int] = set()
 
     def hand_over(self, now: float) -> float | None:
-        later = []
-        for quick, size, pool, busy in self.lanes:
-            for job_id, due, _ in soonest(quick, 2 * size) if len(busy) < size else ():
-                if due > now:
-                    later.append(due)
-                elif job_id not in busy and len(busy) < size:
-                    busy.add(job_id)
-                    pool.submit(self._run, job_id, busy, quick)
-        return min(later, default=None)
+        for job_id, due, _ in soonest(self.quick, 2 * self.size) if len(self.busy) < self.size else ():
+            if due + self.grace > now:
+                return due + self.grace
+            if job_id not in self.busy and len(self.busy) < self.size:
+                self.busy.add(job_id)
+                self.pool.submit(self._run, job_id)
+        return None
 
-    def _run(self, job_id: int, busy: set[int], quick: bool) -> None:
+    def _run(self, job_id: int) -> None:
         with guarded():
             running.run(job_id)
-        if not quick:
+        if not self.quick:
             # So many idle threads would use up PostgreSQL's connections.
             connections.close_all()
-        busy.discard(job_id)
+        self.busy.discard(job_id)
         news.set()
 
     def close(self) -> None:
-        for _, _, pool, _ in self.lanes:
-            pool.shutdown()
+        self.pool.shutdown()
 
 
 class Dispatcher:
     """One for each process of the server and each worker."""
 
-    def __init__(self) -> None:
-        self.outlet: Outlet
+    def __init__(self, *also: Outlet) -> None:
+        self.outlets = list(also)
         if settings.BROKER_URL:
             from tracking.jobs.broker import Broker
 
-            self.outlet = Broker()
+            self.outlets.append(Broker())
         else:
-            self.outlet = Threads()
+            self.outlets += [Threads(quick=True), Threads(quick=False)]
         self.stopping = Event()
         self.threads = [
             Thread(target=self._repeat, args=[work], name="jobs", daemon=True)
@@ -105,7 +104,8 @@ class Dispatcher:
         news.set()
         for thread in self.threads:
             thread.join()
-        self.outlet.close()
+        for outlet in self.outlets:
+            outlet.close()
 
     def _repeat(self, work: Callable[[], None]) -> None:
         while not self.stopping.is_set():
@@ -115,8 +115,9 @@ class Dispatcher:
 
     def _look(self) -> None:
         news.clear()
-        due = self.outlet.hand_over(time.time())
-        news.wait(POLL_SECONDS if due is None else min(POLL_SECONDS, due - time.time()))
+        now = time.time()
+        later = [due for outlet in self.outlets if (due := outlet.hand_over(now))]
+        news.wait(min([now + POLL_SECONDS, *later]) - time.time())
 
     def _renew(self) -> None:
         self.stopping.wait(settings.LIMITS.lease_seconds / 4)
