@@ -35,7 +35,9 @@ def edit(request: Request, ruleset: Ruleset) -> HttpResponse:
 
 @ruleset_view()
 def problems(request: Request, ruleset: Ruleset) -> HttpResponse:
-    return render(request, "composer/problems.html", {"problems": drafts.problems(ruleset)})
+    return render(
+        request, "composer/problems.html", {"ruleset": ruleset, "problems": drafts.problems(ruleset)}
+    )
 
 
 @require_POST

@@ -206,6 +206,17 @@ def test_the_whole_text_is_underlined_as_it_is_typed(page, shop):
     expect(page.locator(".cm-lintRange-error")).to_have_text("intger")
 
 
+def test_an_error_leads_to_its_place_in_the_text(page, make_ruleset):
+    make_ruleset("VALUE Total: decimal\n" + "# A remark\n" * 300 + 'RULE "😀" IF Tota > 1 THEN Halt')
+    page.goto("/rulesets/test/publish/")
+    follow(page, "Line 302, column 13")
+    expect(page.locator(".cm-content")).to_be_focused()
+    page.keyboard.type("x")
+    follow(page, "Line 302, column 13")
+    page.keyboard.type("y")
+    expect(page.locator(".cm-line", has_text="IF yxTota")).to_be_in_viewport()
+
+
 def test_leaving_the_page_at_once_loses_no_key(editor, shop):
     write(editor, "Compared with: value", "250")
     editor.reload()

@@ -58,6 +58,16 @@ function typeOverSelection({ inputType, data }, view) {
   return true;
 }
 
+// A message about the whole text links to its place, as in #line-12-5.
+function goTo(view, hash) {
+  const [, line, column] = hash.match(/^#line-([1-9]\d*)-([1-9]\d*)$/) ?? [];
+  if (!line) return;
+  const { from, text } = view.state.doc.line(Math.min(line, view.state.doc.lines));
+  const anchor = from + offsetsIn(text)(column - 1);
+  view.dispatch({ selection: { anchor }, effects: cm.EditorView.scrollIntoView(anchor, { y: "center" }) });
+  view.focus();
+}
+
 export function attach(textarea, address, language, complete) {
   const list = document.getElementById(textarea.dataset.findings);
   const offered = (cure) => !textarea.readOnly && (!cure.declares || "declare" in textarea.form.dataset);
@@ -126,5 +136,13 @@ export function attach(textarea, address, language, complete) {
   for (const type of ["input", "change"]) view.dom.addEventListener(type, (event) => event.stopPropagation());
   document.body.addEventListener("draft-changed", () => view.dispatch({ annotations: fromOutside.of(true) }));
   cm.forceLinting(view);
+  // Following such a link on this page must not navigate, since htmx reloads on going back.
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href*='#line-']");
+    if (link?.pathname !== location.pathname) return;
+    event.preventDefault();
+    goTo(view, link.hash);
+  });
+  goTo(view, location.hash);
   return view;
 }
