@@ -19,7 +19,7 @@ from engine.brl.exporting import Exported, export_brl
 from engine.brl.importing import BrlError, Imported, import_brl, newest, read_brl, use_vocabularies
 from engine.brl.nesting import Offer, offers_in
 from engine.brl.reading.findings import linked_vocabularies
-from engine.errors import RulesError
+from engine.errors import InputError, RulesError
 from engine.facts.xml import parse_document
 from engine.facts.xml_paths import Element
 from engine.language.printer import print_declaration
@@ -30,6 +30,10 @@ MOST_DOCUMENTS = 200
 
 # Its name, and what it holds.
 type File = tuple[str, bytes | str]
+
+
+class NotBrl(Refused, InputError):
+    """A fault of the file, where other refusals come from what is stored."""
 
 
 def is_brl(text: str) -> bool:
@@ -98,7 +102,7 @@ def _read(files: Sequence[File]) -> list[tuple[Imported, str]]:
         try:
             names |= dict.fromkeys(read_brl(data), file_name)
         except BrlError as error:
-            raise Refused(f"{file_name or 'The XML'}: {error}.") from None
+            raise NotBrl(f"{file_name or 'The XML'}: {error}.") from None
     if len(names) > MOST_DOCUMENTS:
         raise Refused(f"At most {MOST_DOCUMENTS} rulesets and vocabularies are imported at once.")
     earlier = _imports_of(uri for each in names for uri in linked_vocabularies(each))

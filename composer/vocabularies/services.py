@@ -72,7 +72,7 @@ def would_break(ruleset: Ruleset, version: Version) -> list[Breakage]:
 
     def mistakes(text: str) -> Counter[Breakage]:
         faults = compiled.faults_in(text)
-        return Counter([Breakage(Piece(node.source, 0, node).label, each.message) for node, each in faults])
+        return Counter([Breakage(Piece(node.source, 0).label, each.message) for node, each in faults])
 
     text = drafts.text_of(ruleset)
     return list(mistakes(adopt(text, shared.use_of(version))) - mistakes(text))

@@ -111,7 +111,7 @@ def test_each_function(value, of, written):
 
 def test_methods_are_listed_in_calls_until_the_host_supplies_them():
     class Helper:
-        def Log(self, text):  # noqa: N802
+        def Log(self, text):
             logged.append(text)
 
     logged = []

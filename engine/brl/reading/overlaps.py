@@ -1,4 +1,4 @@
-"""Two selectors, or the facts of one, may reach the same node. A write through one must show in the others."""
+"""Two selectors, or the facts of one, may reach the same node. A write through one must show in all."""
 
 from collections import defaultdict
 from collections.abc import Iterator

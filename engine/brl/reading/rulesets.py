@@ -28,7 +28,7 @@ def read_rules(ruleset: Element, catalogue: Catalogue, glossary: Glossary, repor
         if True not in member.uncached:
             member.uncached.add(True)
             report.mapped.append(
-                f"{owner.name}.{member.name} is SIDE EFFECTS, since rules write its node through another fact."
+                f"{owner.name}.{member.name} is SIDE EFFECTS, since another fact can write its node."
             )
     return rules
 
