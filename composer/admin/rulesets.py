@@ -32,7 +32,9 @@ class NewRulesetForm(RulesetForm):
     name = forms.CharField(
         required=False, max_length=Ruleset.LONGEST_NAME, help_text="The text or the file can give it."
     )
-    slug = forms.SlugField(required=False, help_text="Part of its address. By default made from the name.")
+    slug = forms.SlugField(
+        required=False, max_length=80, help_text="Part of its address. By default made from the name."
+    )
     text = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 14, "class": "rule-text"}),

@@ -7,14 +7,17 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from msgspec.structs import replace
 
 from composer.access import Request
 from composer.explorer.draft import Draft, Entry
 from composer.explorer.paths import readable
 from composer.explorer.sections import BY_KEYWORD, SECTIONS
 from composer.models import Declaration, FactBinding
+from composer.services import shared
 from engine.language import model as m
 from engine.language.printer import print_expression
+from engine.language.sharing import shared_by
 
 DEEPEST_INDENT = 3
 
@@ -80,10 +83,21 @@ def relatives(draft: Draft, fact: m.Fact) -> dict[str, Any]:
         "Extends": having([base.name for base in fact.bases]),
         "Extended by": having({name for name, other in types.items() if own in other.bases}),
     }
+    lent = [(base, base.members) for base in having(inherited)] + list(_shared_members(draft, fact))
     return {
         "related": {relation: entries for relation, entries in related.items() if entries},
-        "inherited": [(base, list(map(line, base.members))) for base in having(inherited) if base.members],
+        "inherited": [(base, list(map(line, members))) for base, members in lent if members],
     }
+
+
+def _shared_members(draft: Draft, fact: m.Fact) -> Iterator[tuple[Entry, list[Entry]]]:
+    """Each vocabulary that declares the type too, with the members that the draft does not repeat."""
+    row, own = draft.types[fact.name].row, {each.name for each in fact.members}
+    for use in (node for _, node in draft.rows if isinstance(node, m.Use)):
+        for twin in shared_by(replace(use, found=shared.library(use))):
+            if isinstance(twin, m.Fact) and twin.name == fact.name:
+                members = [Entry(each, row, fact) for each in twin.members if each.name not in own]
+                yield Entry(replace(twin, name=use.name)), members
 
 
 def _tree(draft: Draft) -> Iterator[tuple[Entry, int]]:

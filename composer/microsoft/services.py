@@ -23,7 +23,7 @@ from engine.errors import InputError, RulesError
 from engine.facts.xml import parse_document
 from engine.facts.xml_paths import Element
 from engine.language.printer import print_declaration
-from engine.language.sharing import version_order
+from engine.language.sharing import Expansion, version_order
 
 # Each is checked and stored while the request waits.
 MOST_DOCUMENTS = 200
@@ -152,7 +152,7 @@ def _publish(record: Import, user: User, note: str) -> list[str]:
 
 
 def nesting_offers(ruleset: Ruleset) -> list[Offer]:
-    return offers_in(compiled.draft_model(ruleset).declarations)
+    return offers_in(Expansion(compiled.draft_model(ruleset).declarations).declarations)
 
 
 def nest(ruleset: Ruleset, holder: str, user: User) -> None:
@@ -162,7 +162,7 @@ def nest(ruleset: Ruleset, holder: str, user: User) -> None:
             raise Refused("The draft has changed, and there is nothing left to nest there.")
         for fact in offer.facts:
             if row := ruleset.facts.filter(name=fact.name).first():
-                drafts.save(row, print_declaration(fact), user)
+                drafts.edit(row, user, kind=fact.kind, parent=fact.parent, path=fact.path)
             else:
                 drafts.add(ruleset, print_declaration(fact), user)
 

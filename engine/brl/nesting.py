@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, takewhile
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from engine.brl.naming import declarable, free_name
 from engine.brl.xpaths import step_names, steps_of
@@ -19,7 +18,7 @@ from engine.language.sharing import SHARED
 
 
 class Offer(Struct):
-    """`facts` replace their namesakes, or are new."""
+    """`facts` are bare headings: of a new type, or with the new place of one."""
 
     types: list[str]
     holder: str
@@ -38,8 +37,7 @@ class Offer(Struct):
 
     @property
     def headings(self) -> list[str]:
-        bare = (m.Fact(each.name, each.kind, parent=each.parent, path=each.path) for each in self.facts)
-        return list(map(print_declaration, bare))
+        return list(map(print_declaration, self.facts))
 
 
 def offers_in(declarations: Sequence[m.Declaration]) -> list[Offer]:
@@ -85,7 +83,7 @@ def _offer(
         if all(each.name != holder for each in line):
             top = [each for each in line if len(places[each.name]) > len(common)][-1]
             path = m.Text("/".join(places[top.name][len(common) :]))
-            changed.append(replace(top, kind=None, parent=m.Name(holder), path=path))
+            changed.append(m.Fact(top.name, parent=m.Name(holder), path=path))
     return Offer(list(pair), holder, rules, changed) if changed else None
 
 

@@ -124,6 +124,9 @@ def place_of(fact: m.Fact) -> tuple[object, ...]:
 
 def _clashes(shared: m.Fact, later: m.Fact) -> Iterator[str]:
     kind, *rest = place_of(shared)
+    if later.parent and not shared.parent and (later.path or not shared.path):
+        # Which facts belong together is for each ruleset to say.
+        rest[:2] = place_of(later)[1:3]
     if any(
         own not in (None, given) for own, given in zip(place_of(later), (kind or "JSON", *rest), strict=True)
     ):

@@ -1,9 +1,10 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from lxml import etree
 
 from composer.microsoft import services
 from composer.models import Ruleset
-from composer.services import drafts, shared, versions
+from composer.services import compiled, drafts, shared, versions
 from composer.services.errors import Refused
 from tests.brl import lending
 from tests.brl.markup import Words, brl
@@ -75,12 +76,23 @@ def test_what_was_not_understood_blocks_publishing_until_it_is_dealt_with(signed
     assert "cannot run or be published" not in signed_in.get(ruleset.url("import-report")).text
 
 
-def test_nesting_is_offered_and_never_assumed(signed_in):
-    assert "Nest them in Loan" in upload(signed_in, LOAN).text
-    assert " IN Loan" not in loan_text()
+@pytest.mark.parametrize("files", [[LOAN], [LOAN, WORDS]], ids=["alone", "shared"])
+def test_nesting_is_offered_and_never_assumed(signed_in, files):
+    def approvals():
+        ruleset = compiled.ruleset_of(compiled.snapshot(Ruleset.objects.get(slug="loan-approval")))
+        return ruleset.run(*[etree.fromstring(lending.APPLICATION)] * 2).fired.count("Approve")
+
+    assert "Nest them in Loan" in upload(signed_in, *files).text
+    assert approvals() == 4
     page = signed_in.post("/rulesets/loan-approval/nest/", {"holder": "Loan"}, follow=True)
-    assert 'FACT Applicant IN Loan AT "Applicant"' in loan_text()
-    assert ("Nest them" in page.text, drafts.problems(Ruleset.objects.get())) == (False, [])
+    assert 'FACT Applicant IN Loan AT "Applicant" INSTANCES 16' in loan_text()
+    assert ("Nest them" in page.text, approvals()) == (False, 2)
+
+
+def test_a_shared_type_shows_the_members_of_its_vocabulary(signed_in):
+    upload(signed_in, LOAN, WORDS)
+    page = signed_in.get("/rulesets/loan-approval/facts/", follow=True).text
+    assert ("From Lending" in page, "<strong>Income</strong>" in page) == (True, True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

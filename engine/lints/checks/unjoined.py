@@ -31,7 +31,8 @@ def find(survey: Survey) -> Iterator[Finding | None]:
         for one, other in _unconnected(rule):
             types = one.type, other.type
             key = joined.get(types) or named_key(*types) or (named_key(*types[::-1]) or ())[::-1]
-            many = all(each in survey.numerous for each in types)
+            # A class of nothing but methods is a helper, with nothing to join on.
+            many = all(each in survey.numerous and (each.members or not each.methods) for each in types)
             if (key or many) and not any(each.instances == 1 or _is_looked_up(rule, each) for each in types):
                 message = (
                     f"Nothing in {rule.name} connects {one.name} with {other.name}, so it pairs every "
