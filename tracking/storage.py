@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cache
 
-from django.db import connections, models, transaction
+from django.db import connections, models
+from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
 
+from tracking.group_commit import commit
 from tracking.models import FiredRule, Record, RuleTally, Run, RunTally, rule_key
 from tracking.models.tallies import band_of
 
@@ -42,7 +44,8 @@ def store(
     tallied = run.ruleset_id, connection.ops.adapt_datefield_value(local.date()), run.version is None
     # In one order, so that two runs cannot lock each other's rows.
     rules = sorted(firings)
-    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+
+    def write(cursor: CursorWrapper) -> None:
         cursor.execute(
             _insert(Run, f"{_FILTERED} source_id caller correlation_id microseconds firings level")
             + " RETURNING id",
@@ -73,3 +76,5 @@ def store(
         run._state.adding, run._state.db = False, connection.alias
         if meanwhile:
             meanwhile(run)
+
+    commit(write)

@@ -45,6 +45,8 @@ LEAST_ROLE = {
     "tracking:blank-batch": ("viewer", "runner"),
     "tracking:batch": ("viewer", "runner"),
     "tracking:batch-results": ("viewer", "runner"),
+    "tracking:new-test": ("author", "author"),
+    "tracking:trace-test": ("viewer", "runner"),
     "tracking:recording": ("viewer", "admin"),
     "tokens:index": ("viewer", "viewer"),
     "tokens:revoke": ("viewer", "viewer"),
