@@ -53,8 +53,10 @@ _VERBS = {
 }
 
 
-def sentence(rule: m.Rule, names: Names | None = None) -> SafeString:
+def sentence(rule: m.Rule | m.Table, names: Names | None = None) -> SafeString:
     """With `names`, what has a phrase reads as that."""
+    if isinstance(rule, m.Table):
+        return _table(rule)
     rule = worded(rule, names) if names and names.phrases else rule
     actions = _listed(map(_action, rule.actions), "and") or "do nothing"
     if isinstance(rule.condition, m.Boolean) and rule.condition.value:

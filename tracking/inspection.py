@@ -14,8 +14,9 @@ from composer.services import compiled
 from engine.analysis.history import History
 from engine.errors import InputError
 from engine.facts.files import Input, read_facts
-from engine.language.program import Table
+from engine.language.program import row_of, table_named
 from engine.language.splitting import Piece, split
+from engine.language.tables.grid import heading_of
 from engine.tracing.answers import stand_ins
 from engine.tracing.events import Level, Trace
 from engine.tracing.packing import unpack_recording, unpack_result, unpack_trace
@@ -80,23 +81,29 @@ class Inspection:
 
     def rule_text(self, name: str) -> str:
         """Of a table's row, the table's heading and that row."""
-        rule = next(rule for rule in self.program.rules if rule.name == name)
-        pieces = _pieces(self.run.source, self.run.source.digest)
-        piece = pieces[bisect_right(pieces, rule.line, key=lambda piece: piece.line) - 1]
-        if table := self._table_of(name):
-            lines = piece.text.split("\n")
-            return "\n".join([*lines[: table.rules[0].line - piece.line], lines[rule.line - piece.line]])
-        return piece.text
+        if place := row_of(self.program, name):
+            return self.table_text(place[0].name, [place[1]])
+        return self._piece_at(next(rule.line for rule in self.program.rules if rule.name == name)).text
+
+    def table_text(self, name: str, rows: list[int]) -> str:
+        """The heading and some rows, each after its number."""
+        table = table_named(self.program, name)
+        if not table or not table.rules:
+            return ""
+        piece = self._piece_at(table.rules[0].line)
+        heading, lines = heading_of(piece.text), piece.text.split("\n")
+        labelled: list[tuple[int | str, str]] = [("", lines[heading.count("\n") + 1])]
+        labelled += [(row, lines[table.rules[row - 1].line - piece.line]) for row in rows]
+        width = len(str(max(rows, default="")))
+        return "\n".join([heading, *(f"{row:>{width}} {line.strip()}" for row, line in labelled)])
 
     def draft_rule(self, name: str) -> Rule | None:
-        """Where the rule can be edited, if the draft still has it."""
-        table = self._table_of(name)
-        return self.run.ruleset.rules.filter(name=table.name if table else name).first()
+        """Where a rule or a table can be edited, if the draft still has it."""
+        return self.run.ruleset.rules.filter(name=name).first()
 
-    def _table_of(self, name: str) -> Table | None:
-        return next(
-            (table for table in self.program.tables if any(row.name == name for row in table.rules)), None
-        )
+    def _piece_at(self, line: int) -> Piece:
+        pieces = _pieces(self.run.source, self.run.source.digest)
+        return pieces[bisect_right(pieces, line, key=lambda piece: piece.line) - 1]
 
     def _as_recorded(self, level: Level) -> bool:
         if self.replay_error:

@@ -4,11 +4,10 @@ from cachetools import LRUCache, cached
 from django.contrib.auth.models import User
 
 from composer.models import Ruleset
-from composer.services import drafts, rows
+from composer.services import compiled, drafts, rows, shared
 from composer.services.errors import Refused
 from composer.services.pieces import digest_of
 from engine.errors import RulesError
-from engine.language.parser import parse
 from engine.lints.findings import Finding, apply_fix
 from engine.lints.review import review
 from engine.lints.silencing import silenced
@@ -20,10 +19,12 @@ def findings_of(ruleset: Ruleset) -> list[Finding]:
     return _findings_in(drafts.text_of(ruleset))
 
 
-@cached(LRUCache(32), key=digest_of, condition=Condition())
+@cached(
+    LRUCache(32), key=lambda text: (digest_of(text), shared.latest_publication(text)), condition=Condition()
+)
 def _findings_in(text: str) -> list[Finding]:
     try:
-        return review(parse(text).declarations).findings
+        return review(compiled.model_of(text).declarations).findings
     except RulesError:
         return []
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import msgspec
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
@@ -109,7 +108,7 @@ class OneGrid(GridView):
 class Analysis(GridView):
     def get(self, request: Request, slug: str, pk: int) -> Response:
         node = grids.stored_node(row := self.row(pk))
-        return Response(msgspec.to_builtins(analyse(node, grids.surroundings(self.ruleset, node, row))))
+        return Response(analyse(node, grids.surroundings(self.ruleset, node, row)))
 
 
 class Import(GridView):

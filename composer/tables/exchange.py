@@ -33,15 +33,16 @@ def imported(stream: IO[bytes], name: str, node: m.Grid, headings: Headings) -> 
     if faulty := next((row for row in rows if row.fault), None):
         raise InputError(f"{name}: row {faulty.number}: {faulty.fault}")
     header = headings.resolve(sheet.header)
-    for index, heading in enumerate(header):
-        member = headings.member_of(heading)
-        if sheet.delimiter == ";" and heading != NOTE and (not member or member.type in NUMBERS):
-            if (
-                member
-                or isinstance(node, m.Table)
-                or type_of({row.cells[index] for row in rows} - {""}) in NUMBERS
-            ):
-                _give_points(sheet, rows, index)
+
+    def holds_numbers(index: int) -> bool:
+        if member := headings.member_of(header[index]):
+            return member.type in NUMBERS
+        if isinstance(node, m.Table):
+            return header[index] != NOTE
+        return type_of({row.cells[index] for row in rows} - {""}) in NUMBERS
+
+    for index in filter(holds_numbers, range(len(header))) if sheet.delimiter == ";" else ():
+        _give_points(sheet, rows, index)
     return Grid(header, [row.cells for row in rows])
 
 

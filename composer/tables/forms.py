@@ -37,7 +37,10 @@ class GridForm(forms.Form):
             field, errors = next(iter(self.errors.items()))
             raise Refused(f"{field.capitalize()}: {errors[0]}")
         given = self.cleaned_data
-        settings: dict[str, Any] = {"policy": given["policy"] or "FIRST", "priority": given["priority"] or 0}
+        # A viewer's fields are disabled, and so are not sent.
+        settings: dict[str, Any] = (
+            {"policy": given["policy"], "priority": given["priority"] or 0} if given["policy"] else {}
+        )
         node = named(node, given["name"] or node.name)
         return replace(node, **settings) if isinstance(node, m.Table) else node, given["grid"]
 

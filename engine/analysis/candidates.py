@@ -150,4 +150,8 @@ def _distance(scene: Scene, test: Expression, bound: Bound) -> float:
     edges: list[Any] = list(filter(is_number, right if isinstance(right, tuple) else (right,)))
     if not is_number(left) or not edges:
         return 1
-    return min(float(abs(left - edge) / ((abs(left) + abs(edge)) or 1)) for edge in edges)
+    return relative_gap(left, edges)
+
+
+def relative_gap(number: Any, edges: list[Any]) -> float:
+    return min(float(abs(number - edge) / ((abs(number) + abs(edge)) or 1)) for edge in edges)

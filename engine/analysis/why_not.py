@@ -1,14 +1,16 @@
-"""Why a rule did not fire."""
+"""Why a rule, a table or one of its rows did not fire."""
 
 from collections.abc import Iterator
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engine.analysis.candidates import Near, Search
 from engine.analysis.checks import NOT_KNOWN, Check, check, is_tie
 from engine.analysis.history import History
-from engine.language.program import Append, Assign, Create, Read, Rule, walk
+from engine.analysis.table_rows import RowSearch, firings_of
+from engine.language.program import Append, Assign, Create, Read, Rule, Table, row_of, table_named, walk
 from engine.language.types import FactType
 from engine.tracing.events import VALUES, Dropped, Facts, Fired, Level, Queued
 from engine.tracing.phrases import counted
@@ -30,6 +32,8 @@ class Cause(StrEnum):
     MISSING_VALUE = "missing-value"
     TEST_FAILED = "test-failed"
     UNSEEN = "unseen"
+    NO_ROW = "no-row"
+    OTHER_ROW = "other-row"
 
 
 class Reason(Struct, frozen=True):
@@ -54,9 +58,17 @@ class WhyNot(Struct, frozen=True):
     candidates: list[Candidate] = []
     # Where the answer rests on less than the whole run.
     caveat: str = ""
+    # Where the question is about a table or a row: the table, and the numbers of the rows in the answer.
+    table: str = ""
+    rows: list[int] = []
+
+    @property
+    def fired(self) -> bool:
+        return self.reasons[0].cause is Cause.FIRED
 
     def lines(self) -> Iterator[str]:
-        yield f'Rule "{self.rule}"' + ("" if self.reasons[0].cause is Cause.FIRED else " did not fire.")
+        noun = "Table" if self.table == self.rule else "Rule"
+        yield f'{noun} "{self.rule}"' + ("" if self.fired else " did not fire.")
         for reason in self.reasons:
             yield f"  {reason.sentence}"
             for supplier in reason.suppliers:
@@ -79,7 +91,61 @@ def why_not(history: History, probe: Probe, name: str, failed: bool = False) -> 
     ending = "the run failed" if failed else "a Halt ended the run"
     if not history.complete:
         ending = "the trace ends"
-    return _Inquiry(history, probe, history.rules[name], ending).answer()
+    if table := table_named(history.program, name):
+        return _about_table(history, probe, table, ending)
+    answer = _Inquiry(history, probe, history.rules[name], ending).answer()
+    if not (place := row_of(history.program, name)):
+        return answer
+    table, row = place
+    rivals = {each.facts for each in answer.candidates}
+    taken = [(number, each) for number, each in firings_of(history, table) if each.facts in rivals][:1]
+    instead = [Reason(Cause.OTHER_ROW, _matched(history, *each), each[1].step) for each in taken]
+    rows = sorted({row, *(number for number, _ in taken)})
+    return replace(answer, reasons=answer.reasons + instead, table=table.name, rows=rows)
+
+
+def _matched(history: History, row: int, firing: Fired) -> str:
+    facts = history.narrator.facts(firing.facts)
+    return f"Row {row} matched{facts and ' '}{facts}, in firing {firing.step}."
+
+
+def _about_table(history: History, probe: Probe, table: Table, ending: str) -> WhyNot:
+    """The rows that matched, and for facts that no row took, the rows that came closest."""
+    if not table.rules:
+        return WhyNot(table.name, [Reason(Cause.NO_ROW, "It has no rows.")], table=table.name)
+    fired = firings_of(history, table)
+    reasons = [Reason(Cause.FIRED, _matched(history, *each), each[1].step) for each in fired[:MATCHES_NAMED]]
+    if more := len(fired[MATCHES_NAMED:]):
+        reasons.append(Reason(Cause.FIRED, f"Its rows fired {counted(more, 'more time')}."))
+    rows = {row for row, _ in fired[:MATCHES_NAMED]}
+    search = RowSearch(history, probe, table, [firing.facts for _, firing in fired])
+    candidates = []
+    for miss in search.misses():
+        for row, near in miss.closest:
+            inquiry = _Inquiry(history, probe, table.rules[row - 1], ending)
+            rows.add(row)
+            if not near.failed:
+                reasons += [
+                    replace(each, sentence=f"Row {row}: {each.sentence}") for each in inquiry.held(near)
+                ]
+                break
+            candidate = inquiry.candidate(near)
+            candidates.append(replace(candidate, label=f"Row {row} and {candidate.label}"))
+            if row == miss.closest[0][0]:
+                facts = history.narrator.facts(near.facts) or "the values"
+                reasons.append(Reason(Cause.NO_ROW, f"No row matches {facts}: {miss.inputs}."))
+                reasons += inquiry.missing_values(candidate)
+    reasons = reasons or _Inquiry(history, probe, table.rules[0], ending).answer().reasons
+    caveat = _caveat(history, search.exhaustive)
+    return WhyNot(table.name, reasons, candidates, caveat, table.name, sorted(rows))
+
+
+def _caveat(history: History, exhaustive: bool) -> str:
+    if not history.complete:
+        return f"This covers the first {counted(history.steps, 'firing')} of a longer run."
+    if not exhaustive:
+        return "There were too many combinations of facts to try them all, so a closer one may exist."
+    return ""
 
 
 class _Inquiry:
@@ -94,14 +160,15 @@ class _Inquiry:
         candidates: list[Candidate] = []
         if not reasons:
             closest = self.search.closest()
-            candidates = [self._candidate(near) for near in closest]
+            candidates = [self.candidate(near) for near in closest]
             reasons = self._reasons_of(closest[0], candidates[0]) if closest else [self._never_together()]
-        caveat = ""
-        if not self.history.complete:
-            caveat = f"This covers the first {counted(self.history.steps, 'firing')} of a longer run."
-        elif not self.search.exhaustive:
-            caveat = "There were too many combinations of facts to try them all, so a closer one may exist."
-        return WhyNot(self.rule.name, reasons, candidates, caveat)
+        return WhyNot(self.rule.name, reasons, candidates, _caveat(self.history, self.search.exhaustive))
+
+    def held(self, near: Near) -> list[Reason]:
+        """Why it did not fire for facts that pass all its tests."""
+        if winner := self._group_winner(near.facts):
+            return [winner]
+        return list(self._agenda_reasons(near.facts)) or list(self._unpublished(near)) or [self._unseen(near)]
 
     def _plain_reasons(self) -> list[Reason]:
         history, rule = self.history, self.rule
@@ -116,7 +183,7 @@ class _Inquiry:
             for kind in absent
         ]
 
-    def _agenda_reasons(self) -> Iterator[Reason]:
+    def _agenda_reasons(self, only: Facts | None = None) -> Iterator[Reason]:
         """A match that is waiting at the end has no step of removal."""
         removed_at: dict[Facts, int | None] = {}
         step = 0
@@ -125,7 +192,9 @@ class _Inquiry:
                 step = event.step
             elif (type(event) is Queued or type(event) is Dropped) and event.rule == self.rule.name:
                 removed_at[event.facts] = step if type(event) is Dropped else None
-        for facts, removal in list(removed_at.items())[:MATCHES_NAMED]:
+        for facts, removal in [each for each in removed_at.items() if only in (None, each[0])][
+            :MATCHES_NAMED
+        ]:
             matched = f"It was on the agenda{self._for(facts)}"
             if winner := self._group_winner(facts):
                 yield winner
@@ -142,7 +211,7 @@ class _Inquiry:
         for number in facts:
             if not self.history.lives[number].present_before(scene.position):
                 return f" by retracting {self.narrator.fact(number)}"
-        checks = self._candidate(Near(0, 0, facts, step)).checks
+        checks = self.candidate(Near(0, 0, facts, step)).checks
         failed = next((one for one in checks if not one.result), None)
         return f": after that, {_failure(failed)}" if failed else ""
 
@@ -150,14 +219,16 @@ class _Inquiry:
         group = self.rule.group
         for firing in self.history.firings if group else ():
             if self.history.rules[firing.rule].group == group and sorted(firing.facts) == sorted(facts):
+                is_row = row_of(self.history.program, self.rule.name)
+                rivals = "row of this table" if is_row else f'rule of the group "{group}"'
                 sentence = (
-                    f'It matched{self._for(facts)}, but only one rule of the group "{group}" '
+                    f"It matched{self._for(facts)}, but only one {rivals} "
                     f"fires for the same facts, and that was {self.history.firing(firing.step)}."
                 )
                 return Reason(Cause.GROUP, sentence, firing.step)
         return None
 
-    def _candidate(self, near: Near) -> Candidate:
+    def candidate(self, near: Near) -> Candidate:
         scene = self.search.scene(near.step)
         bound = scene.bind(near.facts)
         checks = [check(scene, test, bound) for test in self.rule.tests if not is_tie(test)]
@@ -168,18 +239,8 @@ class _Inquiry:
 
     def _reasons_of(self, near: Near, candidate: Candidate) -> list[Reason]:
         if not near.failed:
-            winner = self._group_winner(near.facts)
-            return [winner] if winner else list(self._unpublished(near)) or [self._unseen(near)]
-        missing = dict.fromkeys(member for one in candidate.checks for member in one.missing)
-        reasons = [
-            Reason(
-                Cause.MISSING_VALUE,
-                f"{self.narrator.member(fact, member)} had no value.",
-                None,
-                self._writers({(self.history.lives[fact].type, member)}),
-            )
-            for fact, member in missing
-        ]
+            return self.held(near)
+        reasons = self.missing_values(candidate)
         written = (test for test in self.rule.tests if not is_tie(test))
         for test, one in zip(written, candidate.checks, strict=True):
             if not one.result and not one.missing:
@@ -188,6 +249,18 @@ class _Inquiry:
                 }
                 reasons.append(Reason(Cause.TEST_FAILED, f"{_failure(one)}.", None, self._writers(read)))
         return reasons
+
+    def missing_values(self, candidate: Candidate) -> list[Reason]:
+        missing = dict.fromkeys(member for one in candidate.checks for member in one.missing)
+        return [
+            Reason(
+                Cause.MISSING_VALUE,
+                f"{self.narrator.member(fact, member)} had no value.",
+                None,
+                self._writers({(self.history.lives[fact].type, member)}),
+            )
+            for fact, member in missing
+        ]
 
     def _unpublished(self, near: Near) -> Iterator[Reason]:
         history = self.history

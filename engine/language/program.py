@@ -276,6 +276,20 @@ class Program(Struct, frozen=True, eq=False):
     first_of_repeats: bool = False
 
 
+def table_named(program: Program, name: str) -> Table | None:
+    return next((table for table in program.tables if table.name == name), None)
+
+
+def row_of(program: Program, name: str) -> tuple[Table, int] | None:
+    """For the rule of a table's row, the table and the row's number, from 1."""
+    title, _, number = name.rpartition(", row ")
+    table = table_named(program, title)
+    row = int(number) if number.isdecimal() and len(number) < 9 else 0
+    return (
+        (table, row) if table and 0 < row <= len(table.rules) and table.rules[row - 1].name == name else None
+    )
+
+
 def reference_facts(program: Program) -> Iterator[tuple[int, FactType, dict[str, object]]]:
     """Each row of reference data with its fact's number. The last is -1, so all are older than the input."""
     rows = [(each, row) for each in program.types.values() for row in each.rows or ()]

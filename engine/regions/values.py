@@ -1,5 +1,6 @@
 """Sets of values of one type, as the points at which membership flips."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -39,6 +40,9 @@ class Values(Struct, frozen=True):
 
     def __and__(self, other: Values) -> Values:
         return ~union((~self, ~other))
+
+    def __contains__(self, value: object) -> bool:
+        return self.null if value is None else self.below != bisect_right(self.cuts, (value, 0)) % 2
 
     def within(self, other: Values) -> bool:
         return self == other or not self & ~other

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from engine.language.program import Program
+from engine.language.program import Program, row_of
 from engine.tracing.events import (
     VALUES,
     Appended,
@@ -22,7 +22,7 @@ from engine.tracing.events import (
     Trace,
     Updated,
 )
-from engine.tracing.phrases import counted, show
+from engine.tracing.phrases import counted, describe, show
 
 VERDICTS = {True: "true", False: "false", None: "unknown"}
 
@@ -30,6 +30,7 @@ VERDICTS = {True: "true", False: "false", None: "unknown"}
 class Narrator:
     def __init__(self, program: Program, fact_types: Mapping[int, str]) -> None:
         self.fact_types = fact_types
+        self._program = program
         self._tables = [(name, len(kind.rows)) for name, kind in reversed(program.types.items()) if kind.rows]
 
     def fact(self, number: int) -> str:
@@ -76,7 +77,7 @@ class Narrator:
             case Dropped():
                 return f"Removed from the agenda unfired: {self.match(event.rule, event.facts)}"
             case Fired():
-                return f"Fired {self.match(event.rule, event.facts)}"
+                return f"Fired {self.match(event.rule, event.facts)}{self._cells(event.rule)}"
             case Assigned():
                 member = self.member(event.fact, event.member)
                 return f"Set {member} to {show(event.new)} (was {show(event.old)})"
@@ -90,6 +91,13 @@ class Narrator:
                 if event.count is None:
                     return "The rest is left out: a replay goes no further than this"
                 return f"{counted(event.count, 'event')} left out: a long trace keeps its start and its end"
+
+    def _cells(self, rule: str) -> str:
+        """A row's name says nothing of what it is for, so its tests go with it."""
+        if not (place := row_of(self._program, rule)):
+            return ""
+        table, row = place
+        return f": {'; '.join(map(describe, table.rules[row - 1].tests[table.ties :])) or 'any input'}"
 
     def _tested(self, event: Tested) -> str:
         verdict = VERDICTS[event.result]

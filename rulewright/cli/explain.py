@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from engine.analysis.history import History
+from engine.analysis.table_rows import subjects
 from engine.analysis.why_not import why_not
 from engine.errors import RulewrightError, RunError, did_you_mean
 from engine.language.program import Program
@@ -20,7 +21,7 @@ from engine.translator.probe import Probe
 @contextmanager
 def explaining(program: Program, clock: datetime, traced: bool, rules: list[str]) -> Iterator[Recorder]:
     """Gives the recorder for a run, and reports on it afterwards, even if a rule failed."""
-    known = [rule.name for rule in program.rules]
+    known = subjects(program)
     for name in rules:
         if name not in known:
             raise RulewrightError(f'There is no rule "{name}".{did_you_mean(name, known)}')

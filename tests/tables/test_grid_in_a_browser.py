@@ -78,10 +78,9 @@ def test_the_grid_is_worked_by_keyboard_alone(page, make_ruleset):
     ruleset = make_ruleset(REQUIRED + FEES)
     open_table(page, ruleset)
     press(page, "ControlOrMeta+ArrowDown", "ArrowDown")
-    page.keyboard.type("FR\t1/2")
-    press(page, "Escape")
-    page.keyboard.type("any\t<b>|7\n")
-    press(page, "ArrowUp", "Enter", "ControlOrMeta+a", "7", "Enter", "ArrowUp", "Alt+ArrowUp")
+    press(page, *"FR", "Tab", *"1/2", "Escape", *"any", "Tab", *"<b>|7", "Enter")
+    expect(cell(page, 4, 0)).to_have_class(re.compile("active"))
+    press(page, "ArrowUp", "End", "Enter", "ControlOrMeta+a", "7", "Enter", "ArrowUp", "Alt+ArrowUp")
     press(
         page,
         "ControlOrMeta+Home",

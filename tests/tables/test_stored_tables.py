@@ -97,6 +97,9 @@ def test_the_monitor_names_the_row_that_matched_and_says_why_another_did_not(mak
     run = execute(make_ruleset(REQUIRED + RATES + bands), [{"Order": {"Amount": 7}}], caller="ada").run
     timeline = signed_in.get(f"{run.get_absolute_url()}timeline/").text
     assert "T, row 2" in timeline and "Rate row 1" in timeline
+    answer = signed_in.get(f"{run.get_absolute_url()}why-not/").text
+    assert "Row 2 matched Order #1, Rate row 1" in answer and "#row-2" in answer
+    assert "Did not fire" not in signed_in.get(run.get_absolute_url()).text
     assert "7, not &lt; 5" in signed_in.get(f"{run.get_absolute_url()}why-not/", {"rule": "T, row 1"}).text
 
 

@@ -26,8 +26,8 @@ def test_explanations_name_the_rows_of_reference_data_and_of_tables(signed_in, r
     pages = every_page_of(signed_in, run)
     assert "Share of Rate row 2" in pages[f"/runs/{run.pk}/why/?fact=1&member=Tax"]
     assert "0.20, not > 0.25" in pages[f"/runs/{run.pk}/why-not/?rule=High+tax"]
-    row = signed_in.get(f"/runs/{run.pk}/why-not/").context["page"][1]
+    [row] = signed_in.get(f"/runs/{run.pk}/why-not/", {"q": "bands, row"}).context["page"]
     context = signed_in.get(f"/runs/{run.pk}/why-not/", {"rule": row}).context
     assert context["answer"].candidates[0].checks[0].working == "100, not < 50"
-    assert [line.split()[1] for line in context["text"].splitlines()] == ['"Bands"', "IF", "<"]
+    assert [line[:8] for line in context["text"].splitlines()[1:]] == ["  | IF O", "1 | < 50", "2 | >= 5"]
     assert context["editable"].name == "Bands"

@@ -18,6 +18,7 @@ from composer.api.fields import Form, Moment, VersionChoice
 from composer.api.schema import shape
 from composer.models import Ruleset
 from engine.analysis.stepper import FactChange, agenda_after, memory_after, overall_changes
+from engine.analysis.table_rows import subjects
 from engine.analysis.why import Why, why
 from engine.analysis.why_not import WhyNot, why_not
 from engine.errors import did_you_mean
@@ -242,6 +243,6 @@ class ExplainWhyNot(RunApiView):
     def get(self, request: Request, pk: int) -> Response:
         seen, name = self.inspection, self.query(Unfired)["rule"]
         history = self.history(Level.AGENDA)
-        if name not in history.rules:
-            raise Http404(f"This run had no such rule.{did_you_mean(name, history.rules)}")
+        if name not in (known := subjects(history.program)):
+            raise Http404(f"This run had no such rule.{did_you_mean(name, known)}")
         return Response(why_not(history, seen.probe, name, seen.run.failed))

@@ -6,6 +6,7 @@ from composer.access import Request
 from engine.analysis import why as reasons_for
 from engine.analysis import why_not as reasons_against
 from engine.analysis.stepper import overall_changes
+from engine.analysis.table_rows import subjects, unfired_in
 from engine.tracing.events import Level
 from tracking.inspection import Inspection
 from tracking.views.shared import number, paged, run_page, run_view
@@ -46,24 +47,29 @@ def why(request: Request, inspection: Inspection) -> HttpResponse:
 @run_view
 def why_not(request: Request, inspection: Inspection) -> HttpResponse:
     history = inspection.history(Level.AGENDA)
+    wanted, known = request.GET.get("q", "").casefold(), subjects(history.program)
+    # A table that fired may still have left facts out. Its rows are listed only when they are searched for.
+    unfired = unfired_in(history)
+    tables = [table.name for table in history.program.tables if table.name not in unfired]
     fired = {firing.rule for firing in history.firings}
-    wanted = request.GET.get("q", "").casefold()
-    unfired = [name for name in history.rules if name not in fired]
-    page = paged(request, [name for name in unfired if wanted in name.casefold()], RULES_PER_PAGE)
+    found = [name for name in known if wanted in name.casefold() and name not in fired]
+    page = paged(request, found if wanted else unfired + tables, RULES_PER_PAGE)
     name = request.GET.get("rule") or next(iter(page), None)
     context = {
         "history": history,
         "page": page,
         "unfired": len(unfired),
-        "searchable": len(unfired) > RULES_PER_PAGE,
+        "searchable": len(unfired) > RULES_PER_PAGE or bool(history.program.tables),
     }
-    if name is not None and name not in history.rules:
+    if name is not None and name not in known:
         raise Http404
     if name is not None and history.level > Level.OUTCOME:
         answer = reasons_against.why_not(history, inspection.probe, name, inspection.run.failed)
         context |= {
             "answer": answer,
-            "text": inspection.rule_text(name),
-            "editable": inspection.draft_rule(name),
+            "text": inspection.table_text(answer.table, answer.rows)
+            if answer.table
+            else inspection.rule_text(name),
+            "editable": inspection.draft_rule(answer.table or name),
         }
     return run_page(request, inspection, "why_not", context)

@@ -1,11 +1,11 @@
 """A run in short: for its own page, and for the card that follows a run from an editor."""
 
-from collections import Counter
 from typing import Any
 
 from composer.access import Request
 from engine.analysis.history import History
 from engine.analysis.stepper import overall_changes
+from engine.analysis.table_rows import unfired_in
 from engine.tracing.events import Called, Level
 from tracking.execution import Execution
 from tracking.inspection import Inspection
@@ -17,8 +17,7 @@ LISTED = 12
 def summary(inspection: Inspection, history: History) -> dict[str, Any]:
     """Where the history is not that of the whole run, only what it can vouch for."""
     whole = history.complete and history.level > Level.OUTCOME
-    narrator, fired = history.narrator, Counter(firing.rule for firing in history.firings)
-    unfired = [rule for rule in history.program.rules if rule.name not in fired] if whole else []
+    narrator, unfired = history.narrator, unfired_in(history) if whole else []
     calls = [event for event in history.events if type(event) is Called]
     shown_calls: list[Any] = [inspection.mask.event(call, narrator.fact_types) for call in calls[:LISTED]]
     return {

@@ -8,6 +8,9 @@ export function listen({ cells, view, editor, commands, readOnly }) {
   // Set while a cell is open. One opened by typing is left by the arrows too.
   let editing = null;
   let mayLeave = false;
+  // Where a run of Tabs began and has got to. Enter returns to that column, a row further down.
+  let tabbed = null;
+  const startColumn = () => (tabbed?.row === view.active.row && tabbed.to === view.active.column ? tabbed.from : view.active.column);
 
   function open(text) {
     if (readOnly) return;
@@ -39,6 +42,7 @@ export function listen({ cells, view, editor, commands, readOnly }) {
   }
 
   function go(row, column, extend = false) {
+    tabbed = null;
     view.select({ row, column }, extend ? view.anchor : undefined);
   }
 
@@ -46,7 +50,9 @@ export function listen({ cells, view, editor, commands, readOnly }) {
   function tab(step) {
     const index = view.active.row * cells.width + view.active.column + step;
     if (index < 0 || index >= cells.lines.length * cells.width) return false;
+    const from = Math.min(startColumn(), index % cells.width);
     go(Math.floor(index / cells.width), index % cells.width);
+    tabbed = { row: view.active.row, from, to: view.active.column };
     return true;
   }
 
@@ -95,7 +101,7 @@ export function listen({ cells, view, editor, commands, readOnly }) {
     if (!["Enter", "Tab", "Escape"].includes(key) && !(editing.byTyping && key in STEPS)) return;
     event.preventDefault();
     close(key !== "Escape");
-    if (key === "Enter") go(view.active.row + (shiftKey ? -1 : 1), view.active.column);
+    if (key === "Enter") go(view.active.row + (shiftKey ? -1 : 1), startColumn());
     else if (key !== "Escape") navigate(event);
   });
   editor.addEventListener("blur", () => document.hasFocus() && close());
