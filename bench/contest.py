@@ -4,14 +4,16 @@ import gc
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
-from time import process_time
+from time import process_time, thread_time
 from typing import Any
 
 US = "Rulewright"
 CLIPS = "CLIPS"
 ZEN = "ZEN"
+DROOLS = "Drools"
 
 _SHORTEST_ROUND = 0.1
+_WARM_UP_SECONDS = 8
 
 type Engine = Callable[[Any], Any]
 
@@ -30,6 +32,18 @@ class Contest:
     is_right: Callable[[Any, Any], bool]
     # Our rules, where each request is an input as the command line and the server take it.
     rules: str = ""
+    # Starts a JVM, so it is called only where Drools is to be timed.
+    drools: Callable[[], Engine] | None = None
+
+    def admit_drools(self) -> None:
+        """Lets it run until the JVM has compiled what is hot."""
+        if self.drools:
+            engine = self.drools()
+            self.engines = {**self.engines, DROOLS: engine}
+            warm = thread_time() + _WARM_UP_SECONDS
+            while thread_time() < warm:
+                for request in self.requests:
+                    engine(request)
 
     def check(self) -> None:
         for name, engine in self.engines.items():

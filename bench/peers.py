@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import batched
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,7 +12,7 @@ from clips._clips import lib
 
 from bench.contest import Engine
 
-type Rows = Sequence[Mapping[str, object]]
+type Rows = Sequence[Mapping[str, int]]
 
 # clipspy 1.0.6 never releases a fact, which makes every later run slower.
 clips.facts.Fact.__del__ = lambda fact, release=lib.ReleaseFact: release(fact._fact)
@@ -41,7 +40,7 @@ class Clips:
         _in_use.append(self)
         return function
 
-    def derive(self, facts: Mapping[str, Rows], wanted: str) -> list[dict[str, int]]:
+    def derive(self, facts: Mapping[str, Rows], wanted: str) -> Rows:
         """The facts of one template after a run. In bulk, files beat calls through the C interface."""
         with self._file.open("w") as file:
             for name, rows in facts.items():
@@ -56,8 +55,16 @@ class Clips:
             f" (do-for-all-facts ((?fact {wanted})) TRUE (printout out {columns})) (close out))"
         )
         self.environment.reset()
-        numbers = map(int, self._file.read_text().split())
-        return [dict(zip(slots, row, strict=False)) for row in batched(numbers, len(slots), strict=True)]
+        return rows_of(list(map(int, self._file.read_text().split())), slots)
+
+
+def rows_of(numbers: Sequence[int], members: Sequence[str]) -> Rows:
+    """Filled by column, which takes a peer less than half the time of a `dict(zip(…))` for each row."""
+    rows = [{members[0]: number} for number in numbers[:: len(members)]]
+    for at, member in enumerate(members[1:], 1):
+        for row, number in zip(rows, numbers[at :: len(members)], strict=True):
+            row[member] = number
+    return rows
 
 
 def zen_node(kind: str, content: Mapping[str, object]) -> Engine:

@@ -6,6 +6,7 @@ The answer is the rating and the approved SSN, each 0 where there is none.
 from random import Random
 from typing import Any
 
+from bench import drools
 from bench.contest import CLIPS, US, ZEN, Contest, Engine
 from bench.peers import Clips, zen_node
 from engine.ruleset import Ruleset
@@ -69,7 +70,7 @@ def contest() -> Contest:
         }
         for number in range(1000)
     ]
-    return Contest(requests, {US: _ours(), CLIPS: _clips(), ZEN: _zen()}, _is_right, RULES)
+    return Contest(requests, {US: _ours(), CLIPS: _clips(), ZEN: _zen()}, _is_right, RULES, _drools)
 
 
 def _is_right(request: Request, answer: object) -> bool:
@@ -108,5 +109,16 @@ def _zen() -> Engine:
     def decide(request: Request) -> object:
         result = evaluate(request)["result"]
         return result["rating"], result["approved"]
+
+    return decide
+
+
+def _drools() -> Engine:
+    call = drools.compiled("Chain")
+
+    def decide(request: Request) -> object:
+        given = request["Application"]
+        rating = call(given["SSN"], given["Income"], given["Score"], request["Property"]["Price"])
+        return (-rating, given["SSN"]) if rating < 0 else (rating, 0)
 
     return decide

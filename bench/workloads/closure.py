@@ -14,10 +14,10 @@ RULE "A path goes on"
 IF Path.end = Edge.start AND NOT EXISTS(p: Path WHERE p.start = Path.start AND p.end = Edge.end)
 THEN Assert new Path(start = Path.start, end = Edge.end)
 """
+# CLIPS drops a fact that it holds already, and is faster without the NOT.
 CLIPS_RULES = [
-    """(defrule edge (Edge (start ?a) (end ?b)) (not (Path (start ?a) (end ?b)))
-        => (assert (Path (start ?a) (end ?b))))""",
-    """(defrule go-on (Path (start ?a) (end ?b)) (Edge (start ?b) (end ?c)) (not (Path (start ?a) (end ?c)))
+    "(defrule edge (Edge (start ?a) (end ?b)) => (assert (Path (start ?a) (end ?b))))",
+    """(defrule go-on (Path (start ?a) (end ?b)) (Edge (start ?b) (end ?c))
         => (assert (Path (start ?a) (end ?c))))""",
 ]
 
@@ -34,4 +34,5 @@ def contest(nodes: int) -> Contest:
         types={"Edge": "start end", "Path": "start end"},
         rules=RULES,
         clips_rules=CLIPS_RULES,
+        java="Closure",
     )

@@ -1,9 +1,11 @@
 """One order against a price list, with a rule for each region, tier and band of amounts."""
 
+from functools import partial
 from itertools import product
 from random import Random
 from typing import Any, NamedTuple
 
+from bench import drools
 from bench.contest import CLIPS, US, ZEN, Contest, Engine
 from bench.peers import Clips, zen_node
 from engine.ruleset import Ruleset
@@ -47,6 +49,7 @@ def contest(regions: int, tiers: int, bands: int, *, as_table: bool = False) -> 
         orders,
         {US: _ours(table_text(rows) if as_table else rules_text(rows)), CLIPS: _clips(rows), ZEN: _zen(rows)},
         is_right,
+        drools=partial(_drools, rows),
     )
 
 
@@ -107,3 +110,8 @@ def _zen(rows: list[Row]) -> Engine:
     }
     evaluate = zen_node("decisionTableNode", table)
     return lambda order: evaluate(order)["result"].get("discount", 0)
+
+
+def _drools(rows: list[Row]) -> Engine:
+    decide = drools.compiled("Decide", *zip(*rows, strict=True), BAND)
+    return lambda order: decide(order["region"], order["tier"], order["amount"])

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 from bench.contest import CLIPS, US, Contest
+from bench.drools import in_bulk
 from bench.peers import Clips, Rows
 from engine.ruleset import Ruleset
 
@@ -22,8 +24,13 @@ def deriving(
     types: Mapping[str, str],
     rules: str,
     clips_rules: list[str],
+    java: str = "",
+    java_arguments: Iterable[object] = (),
 ) -> Contest:
-    """`types` gives each one's members, all integers. The answer is the facts of the `wanted` type."""
+    """`types` gives each one's members, all integers. The answer is the facts of the `wanted` type.
+
+    `java` names the class that has the rules for Drools.
+    """
     declarations = "".join(
         f"FACT {name}\n" + "".join(f"  {member}: integer\n" for member in members.split())
         for name, members in types.items()
@@ -31,4 +38,5 @@ def deriving(
     run = Ruleset.parse(rules := declarations + rules).run
     peer = Clips(types, clips_rules)
     engines = {US: lambda given: run(given).facts[wanted], CLIPS: lambda given: peer.derive(given, wanted)}
-    return Contest([facts], engines, lambda _, answer: is_right(answer), rules)
+    drools = partial(in_bulk, java, types, wanted, *java_arguments) if java else None
+    return Contest([facts], engines, lambda _, answer: is_right(answer), rules, drools)

@@ -58,4 +58,6 @@ def contest(size: int) -> Contest:
         types=TYPES,
         rules="".join(map(RULE.format_map, KINDS)),
         clips_rules=list(map(CLIPS_RULE.format_map, KINDS)),
+        java="Join",
+        java_arguments=[[list(kind.values()) for kind in KINDS]],
     )

@@ -109,4 +109,5 @@ def contest(size: int) -> Contest:
         types=TYPES,
         rules=RULES.format_map(STAGES),
         clips_rules=[rule.format_map(STAGES) for rule in CLIPS_RULES],
+        java="Manners",
     )

@@ -1,5 +1,6 @@
 """One rule counts up in a fact and updates it, while 50 others test its other members and never match."""
 
+from bench import drools
 from bench.contest import CLIPS, US, Contest, Engine
 from bench.peers import Clips
 from engine.ruleset import Ruleset
@@ -14,6 +15,7 @@ def contest(goal: int) -> Contest:
         [{"count": 0, "goal": goal, **DIALS}],
         {US: _ours(), CLIPS: _clips()},
         lambda given, answer: bool(answer == given | {"count": goal}),
+        drools=_drools,
     )
 
 
@@ -56,3 +58,9 @@ def _clips() -> Engine:
         return answer
 
     return count
+
+
+def _drools() -> Engine:
+    rows = [(DIALS[dial], int(operator == "="), level) for dial, operator, level in BYSTANDERS]
+    count = drools.compiled("Update", rows)
+    return lambda given: given | {"count": count(given["count"], given["goal"], [given[d] for d in DIALS])}
