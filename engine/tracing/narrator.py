@@ -1,6 +1,7 @@
 """The one place that words an event, for the terminal and for pages."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 from engine.language.program import Program, row_of
 from engine.tracing.events import (
@@ -24,6 +25,7 @@ from engine.tracing.events import (
 )
 from engine.tracing.phrases import counted, describe, show
 
+LONG_TABLE = 20
 VERDICTS = {True: "true", False: "false", None: "unknown"}
 
 
@@ -112,12 +114,31 @@ def _listed(members: Mapping[str, object]) -> str:
     return ", ".join(f"{name} = {show(value)}" for name, value in members.items())
 
 
+def _folded(program: Program, events: Iterable[Event]) -> Iterator[Event | str]:
+    """The tests of a long table's rows become one line, so that its matched row can be found."""
+    long = {
+        row.name: table.name for table in program.tables if table.rules[LONG_TABLE:] for row in table.rules
+    }
+
+    def table_of(event: Event) -> str | None:
+        return long.get(event.rule) if type(event) is Tested else None
+
+    for table, group in groupby(events, table_of):
+        if table is None:
+            yield from group
+        else:
+            rows = {event.rule for event in group if type(event) is Tested}
+            yield f'Tested {counted(len(rows), "row")} of the table "{table}"'
+
+
 def narrate(program: Program, trace: Trace) -> Iterator[str]:
     """The trace as lines, with what each firing caused indented under it."""
     narrator = Narrator(program, trace.fact_types())
     indent = ""
-    for event in trace.events:
-        if isinstance(event, Fired):
+    for event in _folded(program, trace.events):
+        if isinstance(event, str):
+            yield indent + event
+        elif isinstance(event, Fired):
             number = f"{event.step}. "
             indent = " " * len(number)
             yield number + narrator.sentence(event)

@@ -272,6 +272,11 @@ SOUND = {
         """RULE "A" IF Order.Status = "new" THEN Notify("new")
         RULE "B" IF Order.Status = "new" THEN Order.Status = "done\"""",
     ),
+    "the clock is read": (
+        "early-test",
+        """RULE "A" IF Order.Placed < Today() AND Now() > "2030-01-01" THEN Order.Status = "late"
+        RULE "B" IF Order.Status = "late" AND Today() > "2030-01-01" THEN Notify("late")""",
+    ),
     "more facts only help": (
         "early-test",
         """RULE "A" IF EXISTS(Alert) THEN Order.Status = "held"

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from composer.services import drafts
+from composer.services import drafts, versions
 from tests.browsing import assert_accessible
 from tests.lints.cases import FOUND, SHOP
 
@@ -40,6 +40,14 @@ def test_a_fix_that_deletes_the_open_rule_leads_to_the_list(signed_in, make_rule
     )
     assert (answer.url, [rule.name for rule in ruleset.rules.all()]) == ("/rulesets/test/", ["B"])
     assert "Nothing to report" in signed_in.get("/rulesets/test/findings/").text
+
+
+def test_rules_on_a_shared_vocabulary_are_checked_and_fixed(api_as, make_ruleset, ada):
+    versions.publish(make_ruleset(f'VOCABULARY "Shop"\n{TYPES}CONST Spare = 1', "Shop"), ada, "")
+    ruleset = make_ruleset('USE "Shop" VERSION 1\n' + LOST.removeprefix(TYPES))
+    api = api_as("author")
+    assert [each["code"] for each in api.get(API).json()["findings"]] == ["overwritten"]
+    assert api.post(API, {"digest": ruleset.digest, "index": 0}, format="json").json()["findings"] == []
 
 
 def test_the_api_lists_and_fixes_findings_but_not_on_a_draft_that_has_changed(api_as, make_ruleset, ada):

@@ -32,6 +32,12 @@ def test_the_trace_gives_the_row_and_its_cells(explain):
     assert fired in explain(FEES, "--trace", Region="DE", Amount=3)
 
 
+def test_the_trace_of_a_long_table_is_short(explain):
+    long = table("IF Order.Count | THEN Order.Fee", *(f"{row} | 1" for row in range(500)))
+    lines = explain(long, "--trace", Count=499)
+    assert 'Tested 500 rows of the table "T"' in lines and len(lines) < 10
+
+
 def test_a_table_says_which_row_matched(explain):
     assert explain(FEES, Region="DE", Amount=30) == ['Table "T"', "Row 2 matched Order #1, in firing 1."]
 

@@ -56,7 +56,8 @@ def test_a_table_is_pasted_from_a_spreadsheet_and_its_gap_is_mended(page, make_r
     cell(page, 0, 0).click()
     paste(
         page,
-        'region\tAmount\tFee\tComment\r\nDE, FR\t< 100\t4.90\t"two\nlines"\r\nDE, FR\t> 100\t0\t\r\n!= DE, FR\tany\t12\t\r\n',
+        'region\tAmount\tFee\tComment\r\nDE, FR\t< 100\t4.90\t"two\nlines"\r\n'
+        "DE, FR\t> 100\t0\t\r\n!= DE, FR\tany\t12\t\r\n",
     )
     expect(cell(page, 0, 2)).to_have_text("THEN Order.Fee")
     expect(page.locator("#analysis")).to_contain_text('Order.Region = "DE", Order.Amount = 100')

@@ -33,10 +33,12 @@ class Timing:
 
     def start(self, channel: Channel) -> v.Values:
         if channel not in self._starts:
-            member, writers = channel[0].members[channel[1]], self._survey.writers[channel]
+            if not (writers := self._survey.writers[channel]):
+                return v.EVERYTHING
+            member = channel[0].members[channel[1]]
             # A member that is only ever changed from what it was comes with the input.
             worked_out = any(self._sets_afresh(rule, channel) for rule in writers[:_MOST_FEEDERS])
-            known = worked_out or (writers and member.default is not None)
+            known = worked_out or member.default is not None
             self._starts[channel] = values_of(member.default, member.type) if known else v.EVERYTHING
         return self._starts[channel]
 
