@@ -6,10 +6,10 @@ from rulewright import cli
 
 
 def is_for_rulewright(command: str = "", *arguments: str) -> bool:
-    """Django has a `check` too. Ours is the one that names a file."""
-    return command in ("run", "batch", "flow", "worker", "serve") or (
-        command == "check" and any(each.endswith(".rules") for each in arguments)
-    )
+    """Django has a `check` and a `test` too. Ours are the ones that name a file."""
+    if command in ("check", "test"):
+        return any(each.endswith(".rules") for each in arguments)
+    return command in ("run", "batch", "convert", "flow", "worker", "serve", "token", "backup", "restore")
 
 
 if __name__ == "__main__":

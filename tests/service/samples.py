@@ -1,3 +1,5 @@
+import json
+
 from tests.browsing import EXAMPLES
 
 APPLICATION, PROPERTY = (
@@ -36,3 +38,36 @@ def version_saying(number):
 def error(answer, status):
     assert answer.status_code == status, answer.content
     return answer.json()["error"]
+
+
+SHIPPING = """VALUE Country: text
+VALUE Fee: decimal
+FACT Zone
+  Code: text
+DATA Zone
+  | Code |
+  | DE   |
+TABLE "Fees"
+  | IF Country | THEN Fee |
+  | DE         | 4.90     |
+RULE "Free" IF Fee > 100 THEN Fee = 0
+"""
+
+
+def furnish(api):
+    """Adds to a new installation's examples, so that it holds something of every kind."""
+
+    def post(path, body=None, **more):
+        answer = api.post(path, body, **more)
+        assert answer.ok, f"{path}: {answer.text}"
+
+    for facts in ([APPLICATION, PROPERTY], [APPLICATION], ["<Property/>"]):
+        api.post("/api/rulesets/loan/runs/", facts)
+    for text in (SHIPPING.replace("4.90", "3.90"), SHIPPING):
+        post(api.publish("shipping", text), {"Country": "DE"})
+    for kind in ("rulesets", "flows"):
+        post(f"/api/{kind}/", {"slug": f"spare-{kind}"})
+    post("/api/rulesets/", {"slug": "terms", "source": 'VOCABULARY "Terms"\nCONST Cap = 5\n'})
+    post("/api/rulesets/terms/publish/")
+    application = json.loads((EXAMPLES / "loan/loan-application.input.json").read_text())
+    post("/api/flows/loan-application/executions/", {"input": application, "wait": 30})

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.service.deployment import Installation
-from tests.service.samples import APPLICATION, PROPERTY, version_saying
+from tests.service.samples import APPLICATION, PROPERTY, furnish, version_saying
 from tests.serving import free_port
 
 LOAN, FACTS = "/api/rulesets/loan/runs/", [APPLICATION, PROPERTY]
@@ -31,10 +31,11 @@ def succeeds(ended):
 
 @pytest.fixture(scope="module")
 def used(tmp_path_factory):
-    """An installation with a token, a ruleset and a run, and a backup of it taken while it served."""
+    """An installation with something of every kind, and a backup of it taken while it served."""
     installation = Installation(tmp_path_factory.mktemp("used"), RULEWRIGHT_WORKERS="1")
     installation.secret, installation.backup = installation.token(), installation.data.parent / "backup.zip"
     with installation.serving(installation.secret) as api:
+        furnish(api)
         api.publish("sizes", "# Größe ✓\n" + version_saying(1))
         installation.run = api.get(f"/api/runs/{api.post(LOAN, FACTS, headers=KEY).json()['id']}/").json()
         succeeds(installation.command("backup", installation.backup))

@@ -11,8 +11,8 @@ import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.service.deployment import Installation, together
 from tests.postgresql import new_database
+from tests.service.deployment import Installation, together
 from tests.service.samples import (
     APPLICATION,
     HOST,
