@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from functools import lru_cache
 from io import BytesIO
 from time import perf_counter
 from typing import Any
@@ -90,9 +91,11 @@ def with_chunked_bodies(application: Any) -> Any:
 def token_requests(get_response: Handler) -> Handler:
     """A call with a token needs no session, CSRF check or messages, so it goes straight to its view."""
 
+    match_of = lru_cache(maxsize=256)(resolve)
+
     @convert_exception_to_response
     def call_view(request: HttpRequest) -> HttpResponseBase:
-        match = request.resolver_match = resolve(request.path_info)
+        match = request.resolver_match = match_of(request.path_info)
         if not hasattr(match.func, "cls"):
             return get_response(request)
         response: Any = match.func(request, *match.args, **match.kwargs)

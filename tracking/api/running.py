@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Any
 
 from django.conf import settings
+from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from msgspec import UNSET, Struct, UnsetType
 from rest_framework import serializers
@@ -151,7 +152,7 @@ class RunRuleset(Running):
         examples=[OpenApiExample("The discounts example", {"Total": 250}, request_only=True)],
         tags=TAG,
     )
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, slug: str) -> HttpResponse:
         """The body is JSON facts, XML documents, or both: as a JSON list, as the parts of a form, or one
         after another. The run is recorded before it is answered, and so is one that fails."""
         answer, earlier = self.answer(inputs_in(request._request))
@@ -159,7 +160,7 @@ class RunRuleset(Running):
         if isinstance(answer, ApiError):
             answer.headers = headers
             raise answer
-        return Response(answer, headers=headers)
+        return HttpResponse(dump_json(answer).encode(), "application/json", headers=headers)
 
 
 class RunBatch(Running):
