@@ -11,14 +11,15 @@ from importlib.metadata import version
 from bench import drools
 from bench.commands import other_commands
 from bench.contest import CLIPS, DROOLS, US, ZEN, WrongAnswer
+from bench.interfaces import compare_interfaces
 from bench.report import Table, duration
 from bench.targets.growth import growth
 from bench.targets.kinds import kinds
 from bench.targets.overheads import overheads
-from bench.workloads.catalogue import WORKLOADS, race
+from bench.workloads.catalogue import WORKLOADS, name_of, race
 
 TARGETS = {each.__name__: each for each in (growth, kinds, overheads)}
-KINDS = [*dict.fromkeys(title.partition(":")[0] for title in WORKLOADS), *TARGETS]
+KINDS = [*dict.fromkeys(map(name_of, WORKLOADS)), "interfaces", *TARGETS]
 ENGINES = (US, CLIPS, ZEN, DROOLS)
 
 
@@ -59,8 +60,11 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5, help="timings of each engine (default: 5)")
     options = parser.parse_args()
     chosen = options.kinds or KINDS
-    if titles := [title for title in WORKLOADS if title.partition(":")[0] in chosen]:
-        compare(titles, max(1, options.rounds))
+    rounds = max(1, options.rounds)
+    if titles := [title for title in WORKLOADS if name_of(title) in chosen]:
+        compare(titles, rounds)
+    if "interfaces" in chosen:
+        compare_interfaces(rounds)
     if measures := [measure for name, measure in TARGETS.items() if name in chosen]:
         table = Table({"measurement": -52, "figure": -30, "target": -9})
         for measure in measures:

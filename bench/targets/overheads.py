@@ -1,12 +1,10 @@
 """What recording a run costs, and what starting the command costs."""
 
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
-from timeit import repeat
 
 from bench.targets import Rows, seconds
+from bench.targets.command import installed
 from bench.workloads import chain, join, offers
 from engine.ruleset import Ruleset
 from engine.tracing.events import Level
@@ -26,11 +24,13 @@ def overheads() -> Rows:
             seconds(partial(_run_all, ruleset, contest.requests, on), 3) for on in (False, True)
         )
         yield f"{name}: recording firings and fact activity", f"{traced / untraced:.1f}x the time", "3x"
-    command = [sys.executable, "-m", "rulewright", "run", LOAN / "loan.rules", *LOAN.glob("approved/*.xml")]
-    least = min(
-        repeat(partial(subprocess.run, command, check=True, capture_output=True), number=1, repeat=10)
+    with installed() as command:
+        _, cpu, wall = command.time("run", LOAN / "loan.rules", *LOAN.glob("approved/*.xml"), rounds=10)
+    yield (
+        "rulewright run on the loan, whole process",
+        f"{wall * 1e3:.0f} ms, {cpu * 1e3:.0f} ms of CPU",
+        "150 ms",
     )
-    yield "rulewright run on the loan, wall clock", f"{least * 1000:.0f} ms", "150 ms"
 
 
 def _run_all(ruleset: Ruleset, requests: list[object], recorded: bool) -> None:

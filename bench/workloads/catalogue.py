@@ -49,6 +49,10 @@ WIDE: Catalogue = {
 WORKLOADS = CLASSIC | WIDE
 
 
+def name_of(title: str) -> str:
+    return title.partition(":")[0]
+
+
 def race(title: str, rounds: int, *, with_drools: bool) -> dict[str, float]:
     contest = WORKLOADS[title]()
     if with_drools:
