@@ -29,7 +29,9 @@ def load_examples() -> None:
         name, description = title_in(text) or path.stem, _DESCRIPTIONS.get(path.stem, "")
         example = rulesets.create(name, text, installer, slug=path.stem, description=description)
         versions.publish(example, installer, "An example that comes with Rulewright.")
-    for path in sorted(settings.EXAMPLES.glob("*/*.yaml")):
+    for path in sorted(
+        set(settings.EXAMPLES.glob("*/*.yaml")) - set(settings.EXAMPLES.glob("*/*.tests.yaml"))
+    ):
         text = path.read_text(encoding="utf-8")
         flow = check_flow(text)
         description = f"An example. {flow.description}"

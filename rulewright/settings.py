@@ -77,6 +77,7 @@ INSTALLED_APPS = [
     "tracking.flows",
     "tracking.jobs",
     "tracking.batches",
+    "tracking.testing",
     "tracking.idempotency",
     "rulewright",
 ]

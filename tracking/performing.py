@@ -60,7 +60,7 @@ def server_limits() -> Limits:
 def perform(job: Job) -> Performed:
     """No deadline reaches into libxml2, so a ruleset with an XPath runs in a process that can be killed."""
     program = compiled.ruleset_of(job.source).program
-    if job.given.classes or not _has_xpath(program):
+    if job.given.classes or not has_xpath(program):
         return _packed(_record(job, server_limits()))
     texts = [document_text(each) if isinstance(each, etree._ElementTree) else each for each in job.inputs]
     start = perf_counter()
@@ -106,7 +106,7 @@ def _packed(recorded: Recorded) -> Performed:
 
 
 @lru_cache(maxsize=64)
-def _has_xpath(program: Program) -> bool:
+def has_xpath(program: Program) -> bool:
     """Whether some path is more than plain steps, whose time is bounded by the document's size."""
     types = [each for each in program.types.values() if each.kind is Kind.XML]
     paths = [path for each in types for path in (each.path, *(m.path for m in each.members.values())) if path]

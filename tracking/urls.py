@@ -28,6 +28,7 @@ one_run = [
 
 one_ruleset: list[URLPattern | URLResolver] = [
     path("batches/", include("tracking.batches.urls")),
+    path("tests/", include("tracking.testing.urls")),
     path("try/", include("tracking.tryit.urls")),
     path("runs/", runs.ruleset_runs, name="ruleset-runs"),
     path("recording/", policy.policy, name="recording"),

@@ -1,6 +1,7 @@
 """Publishing, approval, and choosing the live version."""
 
 from django.contrib.auth.models import User
+from django.dispatch import Signal
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -14,6 +15,9 @@ from engine.language.printer import quote
 Action = AuditEntry.Action
 ALREADY_ANSWERED = "That request was already answered or withdrawn."
 
+# Sent with a `ruleset` and the `text` that is about to go live. A receiver stops that by raising Refused.
+publishing = Signal()
+
 
 def publish(
     ruleset: Ruleset, user: User, note: str = "", digest: str | None = None
@@ -23,6 +27,7 @@ def publish(
     # Checked before the lock is taken, since a large draft takes seconds.
     if problems := format_of(ruleset).problems_in(text):
         raise Refused(f"The draft has errors. The first is on line {problems[0].line}: {problems[0].message}")
+    publishing.send(Ruleset, ruleset=ruleset, text=text)
     with rows.locked(ruleset):
         if ruleset.digest != digest_of(text) or digest not in (None, ruleset.digest):
             raise Refused(f"{ruleset.updated_by} changed the draft meanwhile. Look over the changes again.")
@@ -44,6 +49,7 @@ def approve(request: PublishRequest, user: User) -> Version:
     ruleset = request.ruleset
     if user == request.requested_by:
         raise Refused("A second person must approve this, not the one who asked.")
+    publishing.send(Ruleset, ruleset=ruleset, text=request.source.text)
     with rows.locked(ruleset):
         _close(request)
         version = _freeze(ruleset, request.source, request.requested_by, request.note, user.get_username())

@@ -29,6 +29,9 @@ class Onlooker(Interceptor):
         if fact is None:
             self.values[member] = new
 
+    def appended(self, fact: FactView | None, member: str, items: Sequence[object]) -> None:
+        self.assigned(fact, member, None, items)
+
     def fact_activity(self, activity: Activity, fact: FactView, members: Sequence[str]) -> None:
         if activity == "assert":
             self.facts[fact.number] = fact

@@ -28,7 +28,7 @@ type Document = etree._ElementTree[Element]
 
 _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 _LATE_DECLARATION = re.compile(r"\A(\s+)(<\?xml\s[^>]*>)")
-_NOT_IN_XML = re.compile(r"[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+NOT_IN_XML = re.compile(r"[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _PLACE_IN_MESSAGE = re.compile(r"(, (use|try) XML_PARSE_HUGE.*)?\s*(, line \d+, column \d+)?\Z", re.DOTALL)
 _string_value = Query("string()", {})
 
@@ -320,6 +320,6 @@ def _xml_text(value: object) -> str:
     if isinstance(value, Decimal):
         return f"{value:f}"
     text = str(plain(value))
-    if found := _NOT_IN_XML.search(text):
+    if found := NOT_IN_XML.search(text):
         raise Unfit(f"XML cannot hold the character U+{ord(found[0]):04X}")
     return text

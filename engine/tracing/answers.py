@@ -27,11 +27,11 @@ def _encodable(argument: object) -> object:
     return type(argument).__name__
 
 
-_encode = msgspec.json.Encoder(enc_hook=_encodable, decimal_format="number").encode
+arguments_json = msgspec.json.Encoder(enc_hook=_encodable, decimal_format="number").encode
 
 
 def fingerprint(arguments: Sequence[object]) -> str:
-    return blake2b(_encode(arguments), digest_size=8).hexdigest()
+    return blake2b(arguments_json(arguments), digest_size=8).hexdigest()
 
 
 def stand_ins(program: Program, answers: Answers) -> dict[str, Callable[..., object]]:

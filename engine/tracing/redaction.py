@@ -48,20 +48,22 @@ class Redactor:
             "facts": self._facts(result["facts"]),
             "retracted": self._facts(result["retracted"]),
             "documents": [self._document_text(text) for text in result["documents"]],
-            "calls": [self._call(call) for call in result["calls"]],
+            "calls": [self.call(call) for call in result["calls"]],
         }
 
     def error(self, recording: Recording) -> str:
-        rule = recording.failed_rule
-        if not (recording.error and self._mask):
-            return recording.error
+        return self.message(recording.error, recording.failed_rule)
+
+    def message(self, error: str, rule: str | None) -> str:
+        if not (error and self._mask):
+            return error
         if self._everything:
             return HIDDEN_ERROR
         # A value that does not fit is quoted after its member's name, whichever rule had it read.
-        quotes = any(f"{name}: " in recording.error for name in self._mask.names)
+        quotes = any(f"{name}: " in error for name in self._mask.names)
         if rule and (quotes or self._mask.covers_rule(rule)):
             return f'Rule "{rule}": {HIDDEN_ERROR}'
-        return recording.error
+        return error
 
     def _facts(self, facts: dict[str, Any]) -> dict[str, Any]:
         return {
@@ -69,7 +71,7 @@ class Redactor:
             for name, value in facts.items()
         }
 
-    def _call(self, call: dict[str, Any]) -> dict[str, Any]:
+    def call(self, call: dict[str, Any]) -> dict[str, Any]:
         name = call["action"].rpartition(".")[2]
         # A fact is listed by its members' names, whatever their paths.
         members = self._keys | {each.casefold() for each in self._mask.names}

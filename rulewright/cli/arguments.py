@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from rulewright.cli.flow_arguments import add_flow_commands
 from rulewright.cli.server_arguments import add_server_commands
+from rulewright.cli.testing_arguments import add_test_arguments
 
 RUN_EXAMPLES = """examples:
   rulewright run discounts.rules basket.json
@@ -102,12 +103,14 @@ def parser() -> ArgumentParser:
     check = commands.add_parser(
         "check",
         help="find the mistakes in rulesets without running them",
-        description="Checks every name and type, and exits with 1 if there is an error. It also warns of "
-        "what is legal but probably not meant. Silence a warning with `# allow: CODE` over its rule.",
+        description="Checks every name and type, and exits with 1 if there is an error. It also warns "
+        "of what is legal but probably not meant. Silence a warning with `# allow: CODE` over its rule.",
     )
     check.add_argument("--strict", action="store_true", help="exit with 1 on a warning too")
     check.add_argument("--json", action="store_true", help="print the errors and findings as JSON")
     check.add_argument("rules", metavar="RULES", nargs="+", help=".rules, .vocabulary or BRL files")
+
+    add_test_arguments(commands.add_parser("test", help="run a ruleset's saved tests"))
 
     convert = commands.add_parser(
         "convert",

@@ -32,7 +32,7 @@ def downloaded(client, url):
 
 def test_an_analyst_uploads_applicants_and_downloads_their_decisions(page, loan):
     page.goto("/rulesets/loan/try/")
-    page.get_by_role("link", name="Run a whole spreadsheet").click()
+    page.get_by_role("link", name="Batch").click()
     content = APPLICANTS + b"<script>,1,lots,5,West\n"
     page.get_by_label("A CSV").set_input_files({"name": "may.csv", "mimeType": "text/csv", "buffer": content})
     page.get_by_label("Give the rows back as").select_option("XLSX")

@@ -15,6 +15,7 @@ of_one_run = [
 urlpatterns = [
     path("rulesets/<slug:slug>/runs/", running.RunRuleset.as_view(), name="run-ruleset"),
     path("rulesets/<slug:slug>/runs/batch/", running.RunBatch.as_view(), name="run-batch"),
+    path("rulesets/<slug:slug>/tests/", include("tracking.testing.api")),
     path("runs/", runs.RunList.as_view(), name="runs"),
     path("runs/<int:pk>/", include(of_one_run)),
     path("rulesets/<slug:slug>/recording/", rulesets.RecordingPolicy.as_view(), name="recording"),

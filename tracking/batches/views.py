@@ -99,7 +99,7 @@ def _own(request: Request, ruleset: Ruleset) -> QuerySet[UploadedBatch]:
 
 
 def _page(request: Request, ruleset: Ruleset, template: str, context: dict[str, Any]) -> HttpResponseBase:
-    frame = {"ruleset": ruleset, "tab": "try it", "days": KEPT.days}
+    frame = {"ruleset": ruleset, "tab": "try it", "trial": "batch", "days": KEPT.days}
     return render(request, f"tracking/batches/{template}", frame | context)
 
 
