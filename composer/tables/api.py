@@ -23,6 +23,7 @@ from composer.tables.analysis import TableAnalysis, analyse
 from composer.tables.forms import POLICIES, named
 from composer.tables.headings import Headings
 from composer.tables.stored import GridKind, stored
+from engine.errors import InputError
 from engine.facts.sheets.writing import MEDIA_TYPES, Format
 from engine.language import model as m
 from engine.language.vocabulary import Vocabulary
@@ -118,7 +119,10 @@ class Import(GridView):
         """The file's columns and rows replace all that are there."""
         node, given = grids.stored_node(row := self.row(pk)), self.valid(SheetUpload)
         file, names = given.pop("file"), Vocabulary(compiled.vocabulary(self.ruleset).declarations)
-        grid = exchange.imported(file, file.name, node, Headings(node, node.header.cells, names))
+        grid = exchange.imported(file, file.name, node, headings := Headings(node, node.header.cells, names))
+        if headings.guessed:
+            message = f"no heading says what the table sets; write one as THEN {headings.guessed}"
+            raise InputError(f"{file.name}: {message}")
         return self.show(self.store(row, node, given | {"header": grid.header, "rows": grid.rows}))
 
 

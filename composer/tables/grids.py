@@ -18,6 +18,7 @@ from engine.language.printer import print_declaration, quote
 from engine.language.tables.grid import MAX_COLUMNS, MAX_ROWS
 
 _BREAKS = re.compile(r"\s*[\x00-\x1f\x7f\x85\u2028\u2029]\s*")
+_SPACING = re.compile(r"[\n\t]")
 
 
 class Grid(Struct):
@@ -68,10 +69,13 @@ def filled[Node: m.Grid](node: Node, grid: Grid) -> Node:
 
 
 def _cleaned(row: Sequence[str], keeps_breaks: bool) -> list[str]:
-    """A cell is one line. Data keeps its line breaks in quotes."""
+    """A cell is one line. Data keeps its line breaks and tabs in quotes."""
     cells = [cell.strip() for cell in row]
     if not "".join(cells).isprintable():
-        cells = [_BREAKS.sub(" ", quote(each) if keeps_breaks and "\n" in each else each) for each in cells]
+        cells = [
+            _BREAKS.sub(" ", quote(each) if keeps_breaks and _SPACING.search(each) else each)
+            for each in cells
+        ]
     while cells and not cells[-1]:
         cells.pop()
     return cells

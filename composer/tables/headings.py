@@ -20,6 +20,7 @@ class Headings:
 
     def __init__(self, node: m.Grid, present: Sequence[str], names: Names) -> None:
         self._is_table = isinstance(node, m.Table)
+        self.guessed = ""
         self.members: dict[str, Member] = {}
         if self._is_table:
             self.members |= names.values.members
@@ -41,12 +42,13 @@ class Headings:
         return [*(f"{role} {name}" for role in ("IF", "THEN") for name in self.members), NOTE]
 
     def resolve(self, written: Sequence[str]) -> list[str]:
-        """Where nothing says which columns are results, the last one is."""
+        """Where nothing says which columns are results, the last one is, and `guessed` names it."""
         found = [self._one(each) for each in written]
         if not self._is_table:
             return found
         open_ = [index for index, each in enumerate(found) if each != NOTE and not _role(each)]
         needs_result = "THEN" not in map(_role, found)
+        self.guessed = found[open_[-1]] if needs_result and open_ else ""
         for index in open_:
             found[index] = f"{'THEN' if needs_result and index == open_[-1] else 'IF'} {found[index]}"
         return found

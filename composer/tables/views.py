@@ -131,7 +131,7 @@ def read_file(request: Request, ruleset: Ruleset, kind: GridKind, pk: int) -> Ht
         found = exchange.imported(file.open(), str(file.name), node, headings)
     except (Refused, InputError) as error:
         return JsonResponse({"error": str(error)})
-    return HttpResponse(msgspec.json.encode(found), "application/json")
+    return JsonResponse({"header": found.header, "rows": found.rows, "guessed": headings.guessed})
 
 
 @ruleset_view()

@@ -60,6 +60,7 @@ def test_a_table_is_pasted_from_a_spreadsheet_and_its_gap_is_mended(page, make_r
         "DE, FR\t> 100\t0\t\r\n!= DE, FR\tany\t12\t\r\n",
     )
     expect(cell(page, 0, 2)).to_have_text("THEN Order.Fee")
+    expect(page.locator("#sheet-status")).to_contain_text("Order.Fee, is taken as the result")
     expect(page.locator("#analysis")).to_contain_text('Order.Region = "DE", Order.Amount = 100')
     assert_accessible(page)
 

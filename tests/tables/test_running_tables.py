@@ -137,6 +137,7 @@ def test_a_column_may_be_any_expression():
         (["IF Order.Amount | THEN Order.Fee", "1 | Cap * 2"], "Cap * 2", "A formula starts with ="),
         (["IF Order.Amount | THEN Order.Fee", "1 | 2 | 3"], "| 1 | 2 | 3 |", "this row has 3"),
         (["IF Order.Placed | THEN Order.Fee", "01/02/2024 | 1"], "01/02/2024", "ambiguous"),
+        (["IF Order.Region | THEN Order.Fee", "<none> | 1"], "<none>", "angle brackets"),
         (["IF Order.Vip | THEN Order.Fee", "> 1 | 1"], "> 1", "does not apply"),
         (["IF Order.Region | THEN Order.Fee", '["DE", "FR"] | 1'], '["DE", "FR"]', "Write a list as"),
     ],

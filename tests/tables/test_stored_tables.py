@@ -1,9 +1,11 @@
 from io import BytesIO
 
 import pytest
+from openpyxl import Workbook
 
 from composer.services import drafts, versions
 from composer.services.comparing import Change
+from composer.tables.proposing import type_of
 from tests.tables.shop import REQUIRED, table
 from tests.tables.test_reference_data import LOOKUP, RATES
 from tracking.execution import execute
@@ -69,6 +71,7 @@ def test_an_import_matches_headings_and_reads_decimal_commas_only_in_numbers(aut
     [
         (b"Fee;Region\n1.234;a\n", "row 2, Fee: "),
         (b"Fee,Region\n1,a,b\n", "row 2: "),
+        (b"Label,Count\na,1\n", "no heading says what the table sets"),
         (b"PK\x03\x04", "not a readable"),
     ],
 )
@@ -76,6 +79,31 @@ def test_a_bad_file_changes_nothing(author, fees, data, message):
     answer = upload(author, fees, data)
     assert (answer.status_code, message in answer.json()["error"]["message"]) == (400, True)
     assert author.get(fees).json()["rows"] == FEES["rows"]
+
+
+def test_a_cover_sheet_is_passed_over(author, fees):
+    book, stream = Workbook(), BytesIO()
+    book.active.append(["Owner", "Pricing"])
+    sheet = book.create_sheet()
+    for row in (["Region", "Fee"], ["DE", 2.5]):
+        sheet.append(row)
+    book.save(stream)
+    assert upload(author, fees, stream.getvalue(), "fees.xlsx").json()["rows"] == [["DE", "2.5"]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "proposed"),
+    [
+        (["1", "#DIV/0!", "n/a"], "integer"),
+        (["0.1", "0.2", "about 0.3"], "decimal"),
+        (["2030-01-01", "2030-01-02", "soon"], "date"),
+        (["1010", "1020", "SW1"], "text"),
+        (["01067", "1010"], "text"),
+        (["St. Gallen", "Bern", "1.5"], "text"),
+    ],
+)
+def test_an_odd_cell_does_not_turn_a_column_of_numbers_into_texts(cells, proposed):
+    assert type_of(cells) == proposed
 
 
 def test_reference_data_is_frozen_with_its_version(make_ruleset, ada):

@@ -46,11 +46,12 @@ class Sheet:
     def __init__(self, stream: IO[bytes], name: str, expected: Collection[str] = ()) -> None:
         self.name = name
         self.delimiter: str | None = None
+        self._expected = set(map(folded, expected))
         self._lines = self._filled(stream)
         first = list(islice(self._lines, HEADER_SEARCH))
         if not first:
             raise InputError(f"{name}: it is empty; its first row should name the columns")
-        at = _header_among([cells for _, cells in first], set(map(folded, expected)))
+        at = _header_among([cells for _, cells in first], self._expected)
         self.header_number, header = first[at]
         self._first = first[at + 1 :]
         self._places = [place for place, cell in enumerate(header) if cell]
@@ -74,9 +75,15 @@ class Sheet:
             # openpyxl takes long to load.
             from engine.facts.sheets.workbooks import read_workbook
 
-            return read_workbook(stream)
+            return read_workbook(stream, self._promise)
         self.delimiter, lines = read_delimited(stream)
         return lines
+
+    def _promise(self, rows: Iterator[list[str]]) -> int:
+        """A workbook may start with a cover or notes, which have no expected heading or only one column."""
+        first = [[cell for cell in cells if cell] for cells in islice(filter(any, rows), HEADER_SEARCH)]
+        named = any(folded(cell) in self._expected for cells in first for cell in cells)
+        return 2 * named + any(cells[1:] for cells in first) + bool(first)
 
     def __iter__(self) -> Iterator[Row]:
         places, width = self._places, self._places[-1] + 1

@@ -1,7 +1,7 @@
-"""XLSX, of which the first visible sheet that holds anything is read."""
+"""XLSX, of which one visible sheet is read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from decimal import Decimal
@@ -31,17 +31,18 @@ _ALWAYS_ALLOWED_BYTES = 10 * 2**20
 _ZERO_PADDED = re.compile("00+")
 
 
-def read_workbook(stream: IO[bytes]) -> Iterator[tuple[int, list[str]]]:
+def read_workbook(
+    stream: IO[bytes], promise: Callable[[Iterator[list[str]]], int]
+) -> Iterator[tuple[int, list[str]]]:
+    """Takes the first of the sheets whose rows have the most `promise`."""
     try:
         _refuse_bomb(stream)
         with closing(load_workbook(stream, read_only=True, keep_links=False)) as book:
-            for sheet in book.worksheets:
-                filled = False
-                for number, cells in _rows(stream, sheet) if sheet.sheet_state == "visible" else ():
-                    filled = filled or any(cells)
-                    yield number, cells
-                if filled:
-                    return
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            if len(sheets) > 1:
+                sheets = [max(sheets, key=lambda sheet: promise(cells for _, cells in _rows(stream, sheet)))]
+            for sheet in sheets:
+                yield from _rows(stream, sheet)
     except InputError:
         raise
     # A damaged file can fail anywhere in the zip, XML and spreadsheet libraries, each in its own way.

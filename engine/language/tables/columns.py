@@ -90,6 +90,8 @@ class InputColumn:
                 raise Refusal(
                     'Write a list as DE, FR. A text with a comma or a quote goes in "quotes".', 0, 0
                 )
+            if operator not in ("=", "!=") and ">" in operand:
+                raise Refusal('A text in angle brackets goes in "quotes".', 0, 0)
             if negated and len(texts := texts_in(operand)) > 1:
                 return tuple([each for text in texts for each in self._test(operator, text)])
         if operator not in ("=", "!=") and (self._listed or self._item not in ORDERED):

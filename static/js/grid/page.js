@@ -64,7 +64,8 @@ async function load(file) {
   if (!found.header) return say(found.error.message ?? found.error, "bad refused");
   cells.change(Cells.linesOf(found));
   visit(1, 0);
-  say(`${file.name} has replaced the cells. Check the headings, then save.`, "good");
+  const guess = found.guessed && ` No heading said THEN, so the last column, ${found.guessed}, is taken as the result.`;
+  say(`${file.name} has replaced the cells.${guess} Check the headings, then save.`, "good");
 }
 
 function paste(text) {
