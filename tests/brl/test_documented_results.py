@@ -1,10 +1,15 @@
 """What Microsoft's manual says that its engine does."""
 
+import re
+
 import pytest
 
 from engine.errors import InputError, RunError
-from tests.brl.markup import ALWAYS, Nodes, Objects, arithmetic, compare, control, el, policy, rule
-from tests.brl.trips import found, order, run
+from engine.tracing.events import Level
+from engine.tracing.export import classic_text
+from tests.brl.markup import ALWAYS, Nodes, Objects, Rows, arithmetic, compare, control, el, policy, rule
+from tests.brl.trips import found, order, run, text_of
+from tests.tracing.recorded import CLOCK, Stored
 
 ORDER, ITEMS, ITEM = Nodes("/Order"), Nodes("/Order/Items"), Nodes("/Order/Items/Item")
 A, B = Objects("A"), Objects("B")
@@ -63,6 +68,45 @@ def test_an_update_does_not_fire_again_a_rule_that_only_writes_to_the_fact(purch
     )
     given = order("<Age>70</Age><Items><Gold>false</Gold><Discount>0</Discount></Items>")
     assert found(run(xml, given, {"A": purchases}), "Items/*") == ["true", discount]
+
+
+def events(xml, *inputs):
+    """Microsoft's events, except that all the input is asserted before the first test."""
+    stored = Stored(text_of(xml), *inputs, level=Level.EVERYTHING)
+    text = "".join(classic_text(stored.program, stored.trace, "Policy", "1", CLOCK))
+    return " ".join(re.findall(r"(?:Operation: |Test Result: |RULE (?=FIRED))(\w+)", text))
+
+
+ROWS = Rows("Accounts", connection=False)
+
+
+@pytest.mark.parametrize(
+    ("binding", "value", "given", "sequence"),
+    [
+        (A, A("get_Id"), {"A": {"Id": 100}}, "Assert True Add FIRED"),
+        (ITEMS, ITEMS("Total"), order("<Items><Total>6</Total></Items>"), "Assert True Add FIRED"),
+        (
+            ROWS,
+            ROWS("Due", "int"),
+            {"Accounts": [{"Due": 5}] * 2},
+            "Assert Assert True Add True Add FIRED FIRED",
+        ),
+    ],
+)
+def test_the_events_for_an_object_a_document_and_a_table(binding, value, given, sequence):
+    assert events(policy([binding], rule("Test", compare(value, "greater than", 0))), given) == sequence
+
+
+def test_the_events_of_an_update():
+    xml = policy(
+        [A, B],
+        rule("Check", compare(B("stocked"), "equal", True), A("available", True), control("update", A)),
+        rule("Ship", compare(A("available"), "equal", True), B("Ship")),
+    )
+    assert (
+        events(xml, {"A": {}, "B": {"stocked": True}})
+        == "Assert Assert True Add False FIRED Update True Add FIRED"
+    )
 
 
 IS_FIRST = compare(A("get_Id"), "equal", 1)

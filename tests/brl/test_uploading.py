@@ -1,5 +1,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from lxml import etree
 
 from composer.microsoft import services
@@ -87,6 +88,13 @@ def test_nesting_is_offered_and_never_assumed(signed_in, files):
     page = signed_in.post("/rulesets/loan-approval/nest/", {"holder": "Loan"}, follow=True)
     assert 'FACT Applicant IN Loan AT "Applicant" INSTANCES 16' in loan_text()
     assert ("Nest them" in page.text, approvals()) == (False, 2)
+
+
+def test_taking_the_first_of_repeated_nodes_is_a_run_option(signed_in):
+    upload(signed_in, LOAN)
+    address = reverse("composer:run-options", args=["loan-approval"])
+    signed_in.post(address, {"explicit": "on", "initial-explicit": "True", "initial-first": "True"})
+    assert ("CHAINING" in loan_text(), "REPEATS" in loan_text()) == (True, False)
 
 
 def test_a_shared_type_shows_the_members_of_its_vocabulary(signed_in):
