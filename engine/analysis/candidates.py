@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from heapq import nsmallest
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from msgspec import Struct
 from engine.analysis.checks import is_tie
 from engine.analysis.history import History, Life
 from engine.analysis.scene import Bound, Scene, bindings_of, is_number, ranged_types
+from engine.analysis.unfired import seats
 from engine.language.program import Compare, Constant, Expression, Logic, Operator, Read, Rule, Variable, walk
 from engine.tracing.events import VALUES, Facts
 from engine.translator.probe import Probe
@@ -31,8 +32,10 @@ class Near(Struct, frozen=True):
 
 
 class Search:
-    def __init__(self, history: History, probe: Probe, rule: Rule) -> None:
+    def __init__(self, history: History, probe: Probe, rule: Rule, subject: Life | None = None) -> None:
+        """With a `subject`, only combinations that include it are tried."""
         self._history, self._probe, self._rule = history, probe, rule
+        self._seatings = [{seat.number: subject} for seat in seats(rule, subject) if subject] or [{}]
         self._ranged = ranged_types(rule.tests)
         # Each test is tried as soon as the last binding that it mentions is filled.
         self._tests: list[list[Expression]] = [[] for _ in range(len(rule.bindings) + 1)]
@@ -47,8 +50,8 @@ class Search:
         """The best few, each at its best moment: the latest, where several are as good."""
         moments = self._moments()
         best: dict[Facts, Near] = {}
-        for step in reversed(moments):
-            for near in self._at(step, EFFORT // len(moments)):
+        for step, seated in product(reversed(moments), self._seatings):
+            for near in self._at(step, seated, EFFORT // len(moments) // len(self._seatings)):
                 if near.facts not in best or _rank(near) < _rank(best[near.facts]):
                     best[near.facts] = near
         return nsmallest(KEPT, best.values(), key=_rank)
@@ -57,8 +60,10 @@ class Search:
         """The input, and the steps that changed something that the rule looks at."""
         history, rule = self._history, self._rule
         read = {node.member.name for node in walk(*rule.tests) if isinstance(node, Read)}
-        types = {binding.type for binding in rule.bindings} | self._ranged
-        lives = [history.lives[VALUES], *(life for kind in types for life in history.of_type(kind))]
+        seated = self._seatings[0] if len(self._seatings) == 1 else {}
+        types = {binding.type for binding in rule.bindings if binding.number not in seated} | self._ranged
+        lives = [history.lives[VALUES], *seated.values()]
+        lives += (life for kind in types for life in history.of_type(kind))
         steps = {0}
         for life in lives:
             steps.update(entry.step for entry in life.presence)
@@ -70,14 +75,14 @@ class Search:
         self.exhaustive = False
         return [moments[at * (len(moments) - 1) // (room - 1)] for at in range(room)]
 
-    def _at(self, step: int, effort: int) -> list[Near]:
+    def _at(self, step: int, seated: dict[int, Life], effort: int) -> list[Near]:
         """Fills the bindings one by one, and goes on with as many of the best as the effort allows."""
         scene = self.scene(step)
         effort //= max(1, len(self._rule.bindings))
         start = self._tried(scene, Near(0, 0, (), step), scene.bind(()), self._tests[0])
         partial = [start] if start else []
         for binding, tests in zip(self._rule.bindings, self._tests[1:], strict=True):
-            pool = self._history.present([binding.type], scene.position)
+            pool = self._pool(binding, seated, scene.position)
             tries = max(KEPT, effort // (1 + len(scene.memory) // 20 if ranged_types(tests) else 1))
             options = self._options(scene, binding, tests, pool, len(pool) * len(partial) > tries)
             extended = []
@@ -95,6 +100,14 @@ class Search:
                     break
             partial = extended
         return nsmallest(KEPT, partial, key=_rank)
+
+    def _pool(self, binding: Variable, seated: dict[int, Life], position: int) -> list[Life]:
+        """A seated fact's ancestors come first, so that no shortage of effort parts it from them."""
+        if subject := seated.get(binding.number):
+            return [subject] if subject.present_before(position) else []
+        ancestors = {number for life in seated.values() for number in self._history.ancestors(life)}
+        pool = self._history.present([binding.type], position)
+        return sorted(pool, key=lambda life: life.number not in ancestors) if ancestors else pool
 
     def _options(
         self, scene: Scene, binding: Variable, tests: list[Expression], pool: list[Life], too_many: bool

@@ -5,7 +5,7 @@ A *step* is a firing, counted from 1; step 0 is the input. A *position* is an in
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import lru_cache
 from itertools import product
@@ -191,6 +191,11 @@ class History:
     def of_type(self, fact_type: FactType) -> list[Life]:
         """Every fact that was ever of the type or a subtype, oldest first."""
         return self._by_type.get(fact_type, [])
+
+    def ancestors(self, life: Life) -> Iterator[int]:
+        while life.parent is not None:
+            life = self.lives[life.parent]
+            yield life.number
 
     def present(self, types: Iterable[FactType], position: int) -> list[Life]:
         found = {

@@ -1,4 +1,4 @@
-"""A decision table in a run: the rows that fired, and those that came closest for the facts that it left out."""
+"""A decision table in a run: the rows that fired, and the closest ones for facts that it left out."""
 
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
@@ -26,15 +26,6 @@ def subjects(program: Program) -> list[str]:
     return [each.name for each in (*program.tables, *program.rules)]
 
 
-def unfired_in(history: History) -> list[str]:
-    """As written. A table counts as one, and has fired if any of its rows has."""
-    tables = {row.name: table.name for table in history.program.tables for row in table.rules}
-    fired = {tables.get(firing.rule, firing.rule) for firing in history.firings}
-    return [
-        name for name in dict.fromkeys(tables.get(name, name) for name in history.rules) if name not in fired
-    ]
-
-
 def firings_of(history: History, table: Table) -> list[tuple[int, Fired]]:
     """Each with its row's number, from 1."""
     numbers = {row.name: number for number, row in enumerate(table.rules, 1)}
@@ -51,8 +42,11 @@ class Miss(Struct, frozen=True):
 class RowSearch:
     """Rows are compared as regions, since compiling the tests of thousands would take seconds."""
 
-    def __init__(self, history: History, probe: Probe, table: Table, taken: Sequence[Facts]) -> None:
+    def __init__(
+        self, history: History, probe: Probe, table: Table, taken: Sequence[Facts], only: Life | None
+    ) -> None:
         self._history, self._probe, self._table, self._taken = history, probe, table, taken
+        self._only = only
         self._ties = table.rules[0].tests[: table.ties]
         self.exhaustive = True
 
@@ -84,9 +78,8 @@ class RowSearch:
         if not places and not self._taken:
             yield pools
         for at in places:
-            yield from (
-                [*pools[:at], [life], *pools[at + 1 :]] for life in pools[at] if life.number not in used
-            )
+            lives = (life for life in pools[at] if life is self._only or not self._only)
+            yield from ([*pools[:at], [life], *pools[at + 1 :]] for life in lives if life.number not in used)
 
     def _best(self, pools: list[list[Life]]) -> Miss | None:
         tried, effort = [], EFFORT

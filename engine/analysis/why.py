@@ -10,6 +10,7 @@ from msgspec import Struct
 from engine.analysis.checks import Check, check, is_tie
 from engine.analysis.history import History, Life, Write
 from engine.analysis.scene import Bound, Scene, ranged_types
+from engine.analysis.unfired import could_have_set
 from engine.language.program import Append, Assign, Create, Expression, Range, Read, operands
 from engine.tracing.events import Appended, Asserted, Assigned, Facts
 from engine.translator.probe import Probe
@@ -17,6 +18,7 @@ from engine.translator.probe import Probe
 FIRINGS_SHOWN = 25
 FACTS_FOLLOWED = 20
 WRITES_SHOWN = 50
+RULES_SHOWN = 12
 
 
 class Source(Struct, frozen=True):
@@ -49,6 +51,8 @@ class Why(Struct, frozen=True):
     # How many earlier writes, and whether earlier firings, were left out.
     more_overwritten: int
     cut_short: bool
+    # Rules that set this member, and did not fire for this fact.
+    unfired: list[str]
 
 
 def why(history: History, probe: Probe, fact: int, member: str = "", step: int | None = None) -> Why:
@@ -64,7 +68,15 @@ def why(history: History, probe: Probe, fact: int, member: str = "", step: int |
     inputs = sorted((one for one in given if one.member or one.fact not in detailed), key=attrgetter("fact"))
     earlier = [write for write in reversed(writes[:-1]) if write.step or write.held is not None]
     overwritten = [tracer.source(life, member, write) for write in earlier[:WRITES_SHOWN]]
-    return Why(subject, chain, inputs, overwritten, len(earlier) - len(overwritten), bool(tracer.steps))
+    unfired = could_have_set(history, life, member)[:RULES_SHOWN] if history.complete else []
+    more = len(earlier) - len(overwritten)
+    return Why(subject, chain, inputs, overwritten, more, bool(tracer.steps), unfired)
+
+
+def why_fired(history: History, probe: Probe, step: int) -> Link:
+    tracer = _Tracer(history, probe)
+    tracer.needed[step] = []
+    return tracer.link(step)
 
 
 class _Tracer:
@@ -95,9 +107,9 @@ class _Tracer:
 
     def links(self) -> Iterator[Link]:
         while self.steps:
-            yield self._link(-heappop(self.steps))
+            yield self.link(-heappop(self.steps))
 
-    def _link(self, step: int) -> Link:
+    def link(self, step: int) -> Link:
         history = self.history
         firing = history.firings[step - 1]
         rule = history.rules[firing.rule]

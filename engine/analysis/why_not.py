@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.analysis.candidates import Near, Search
 from engine.analysis.checks import NOT_KNOWN, Check, check, is_tie
-from engine.analysis.history import History
+from engine.analysis.history import History, Life
 from engine.analysis.table_rows import RowSearch, firings_of
-from engine.language.program import Append, Assign, Create, Read, Rule, Table, row_of, table_named, walk
+from engine.analysis.unfired import creators, seats, unfired, writers
+from engine.language.program import Read, Rule, Table, row_of, table_named, walk
 from engine.language.types import FactType
 from engine.tracing.events import VALUES, Dropped, Facts, Fired, Level, Queued
 from engine.tracing.phrases import counted
@@ -61,6 +63,8 @@ class WhyNot(Struct, frozen=True):
     # Where the question is about a table or a row: the table, and the numbers of the rows in the answer.
     table: str = ""
     rows: list[int] = []
+    # The one fact that the answer is about, if any.
+    subject: str = ""
 
     @property
     def fired(self) -> bool:
@@ -68,7 +72,8 @@ class WhyNot(Struct, frozen=True):
 
     def lines(self) -> Iterator[str]:
         noun = "Table" if self.table == self.rule else "Rule"
-        yield f'{noun} "{self.rule}"' + ("" if self.fired else " did not fire.")
+        verdict = f" did not fire{self.subject and ' for '}{self.subject}."
+        yield f'{noun} "{self.rule}"' + ("" if self.fired else verdict)
         for reason in self.reasons:
             yield f"  {reason.sentence}"
             for supplier in reason.suppliers:
@@ -86,15 +91,28 @@ def _check_lines(checks: list[Check], indent: str) -> Iterator[str]:
         yield from _check_lines(one.parts, indent + "  ")
 
 
-def why_not(history: History, probe: Probe, name: str, failed: bool = False) -> WhyNot:
-    """Best with a trace of the level AGENDA. `failed` tells that an error ended the run."""
+def why_not(
+    history: History, probe: Probe, name: str, failed: bool = False, fact: int | None = None
+) -> WhyNot:
+    """Best with a trace of the level AGENDA. `failed` tells that an error ended the run.
+
+    With a `fact` that the rule could fire for, says why it did not fire for that one.
+    """
     ending = "the run failed" if failed else "a Halt ended the run"
     if not history.complete:
         ending = "the trace ends"
-    if table := table_named(history.program, name):
-        return _about_table(history, probe, table, ending)
-    answer = _Inquiry(history, probe, history.rules[name], ending).answer()
-    if not (place := row_of(history.program, name)):
+    asked = table_named(history.program, name) or history.rules[name]
+    subject = history.lives[fact] if fact and seats(asked, history.lives[fact]) else None
+    if isinstance(asked, Table):
+        answer = _about_table(history, probe, asked, subject, ending)
+    else:
+        answer = _about_rule(history, probe, asked, subject, ending)
+    return replace(answer, subject=history.narrator.fact(subject.number)) if subject else answer
+
+
+def _about_rule(history: History, probe: Probe, rule: Rule, subject: Life | None, ending: str) -> WhyNot:
+    answer = _Inquiry(history, probe, rule, subject, ending).answer()
+    if not (place := row_of(history.program, rule.name)):
         return answer
     table, row = place
     rivals = {each.facts for each in answer.candidates}
@@ -109,20 +127,20 @@ def _matched(history: History, row: int, firing: Fired) -> str:
     return f"Row {row} matched{facts and ' '}{facts}, in firing {firing.step}."
 
 
-def _about_table(history: History, probe: Probe, table: Table, ending: str) -> WhyNot:
+def _about_table(history: History, probe: Probe, table: Table, subject: Life | None, ending: str) -> WhyNot:
     """The rows that matched, and for facts that no row took, the rows that came closest."""
     if not table.rules:
         return WhyNot(table.name, [Reason(Cause.NO_ROW, "It has no rows.")], table=table.name)
-    fired = firings_of(history, table)
+    fired = [each for each in firings_of(history, table) if not subject or subject.number in each[1].facts]
     reasons = [Reason(Cause.FIRED, _matched(history, *each), each[1].step) for each in fired[:MATCHES_NAMED]]
     if more := len(fired[MATCHES_NAMED:]):
         reasons.append(Reason(Cause.FIRED, f"Its rows fired {counted(more, 'more time')}."))
     rows = {row for row, _ in fired[:MATCHES_NAMED]}
-    search = RowSearch(history, probe, table, [firing.facts for _, firing in fired])
+    search = RowSearch(history, probe, table, [firing.facts for _, firing in fired], subject)
     candidates = []
     for miss in search.misses():
         for row, near in miss.closest:
-            inquiry = _Inquiry(history, probe, table.rules[row - 1], ending)
+            inquiry = _Inquiry(history, probe, table.rules[row - 1], subject, ending)
             rows.add(row)
             if not near.failed:
                 reasons += [
@@ -135,7 +153,7 @@ def _about_table(history: History, probe: Probe, table: Table, ending: str) -> W
                 facts = history.narrator.facts(near.facts) or "the values"
                 reasons.append(Reason(Cause.NO_ROW, f"No row matches {facts}: {miss.inputs}."))
                 reasons += inquiry.missing_values(candidate)
-    reasons = reasons or _Inquiry(history, probe, table.rules[0], ending).answer().reasons
+    reasons = reasons or _Inquiry(history, probe, table.rules[0], subject, ending).answer().reasons
     caveat = _caveat(history, search.exhaustive)
     return WhyNot(table.name, reasons, candidates, caveat, table.name, sorted(rows))
 
@@ -149,11 +167,10 @@ def _caveat(history: History, exhaustive: bool) -> str:
 
 
 class _Inquiry:
-    def __init__(self, history: History, probe: Probe, rule: Rule, ending: str) -> None:
-        self.history, self.rule, self.ending = history, rule, ending
+    def __init__(self, history: History, probe: Probe, rule: Rule, subject: Life | None, ending: str) -> None:
+        self.history, self.rule, self.subject, self.ending = history, rule, subject, ending
         self.narrator = history.narrator
-        self.search = Search(history, probe, rule)
-        self.fired = {firing.rule for firing in history.firings}
+        self.search = Search(history, probe, rule, subject)
 
     def answer(self) -> WhyNot:
         reasons = self._plain_reasons() or list(self._agenda_reasons())
@@ -170,9 +187,12 @@ class _Inquiry:
             return [winner]
         return list(self._agenda_reasons(near.facts)) or list(self._unpublished(near)) or [self._unseen(near)]
 
+    def _concerns(self, match: Fired | Queued | Dropped) -> bool:
+        return match.rule == self.rule.name and (not self.subject or self.subject.number in match.facts)
+
     def _plain_reasons(self) -> list[Reason]:
         history, rule = self.history, self.rule
-        if steps := [firing.step for firing in history.firings if firing.rule == rule.name]:
+        if steps := [firing.step for firing in history.firings if self._concerns(firing)]:
             sentence = f"It did fire, {counted(len(steps), 'time')}, first as {history.firing(steps[0])}."
             return [Reason(Cause.FIRED, sentence, steps[0])]
         if not rule.enabled:
@@ -190,7 +210,7 @@ class _Inquiry:
         for event in self.history.events:
             if type(event) is Fired:
                 step = event.step
-            elif (type(event) is Queued or type(event) is Dropped) and event.rule == self.rule.name:
+            elif (type(event) is Queued or type(event) is Dropped) and self._concerns(event):
                 removed_at[event.facts] = step if type(event) is Dropped else None
         for facts, removal in [each for each in removed_at.items() if only in (None, each[0])][
             :MATCHES_NAMED
@@ -295,6 +315,8 @@ class _Inquiry:
 
     def _never_together(self) -> Reason:
         names = " and ".join(binding.type.name for binding in self.rule.bindings)
+        if self.subject:
+            names += f", one of them {self.narrator.fact(self.subject.number)},"
         sentence = f"It needs {names} in working memory at once, and they never were."
         if any(map(is_tie, self.rule.tests)):
             sentence += " A nested fact counts only with its own parent."
@@ -303,33 +325,15 @@ class _Inquiry:
     def _for(self, facts: Facts) -> str:
         return f" for {self.narrator.facts(facts)}" if facts else ""
 
-    def _unfired(self) -> Iterator[Rule]:
-        return (
-            rule
-            for rule in self.history.program.rules
-            if rule.name not in self.fired and rule is not self.rule
-        )
+    @cached_property
+    def _others(self) -> list[Rule]:
+        return [rule for rule in unfired(self.history, self.subject) if rule is not self.rule]
 
     def _creators(self, kind: FactType) -> list[str]:
-        return [
-            rule.name
-            for rule in self._unfired()
-            if any(isinstance(action, Create) and kind in action.type.lineage for action in rule.actions)
-        ][:MATCHES_NAMED]
+        return creators(self._others, kind)[:MATCHES_NAMED]
 
     def _writers(self, members: set[tuple[FactType, str]]) -> list[str]:
-        def writes(target: Read) -> bool:
-            owner = target.variable.type
-            return any(
-                name == target.member.name and (kind in owner.lineage or owner in kind.lineage)
-                for kind, name in members
-            )
-
-        return [
-            rule.name
-            for rule in self._unfired()
-            if any(isinstance(action, Assign | Append) and writes(action.target) for action in rule.actions)
-        ][:MATCHES_NAMED]
+        return writers(self._others, members)[:MATCHES_NAMED]
 
 
 def _failure(failed: Check) -> str:

@@ -19,7 +19,9 @@ from engine.translator.probe import Probe
 
 
 @contextmanager
-def explaining(program: Program, clock: datetime, traced: bool, rules: list[str]) -> Iterator[Recorder]:
+def explaining(
+    program: Program, clock: datetime, traced: bool, rules: list[str], fact: int | None
+) -> Iterator[Recorder]:
     """Gives the recorder for a run, and reports on it afterwards, even if a rule failed."""
     known = subjects(program)
     for name in rules:
@@ -35,8 +37,10 @@ def explaining(program: Program, clock: datetime, traced: bool, rules: list[str]
                 History(program, trace, clock),
                 Probe(program, stand_ins(program, recorder.answers)),
             )
+            if fact is not None and fact not in history.lives:
+                raise RulewrightError(f"This run has no fact #{fact}. --trace shows each fact's number.")
             for name in rules:
-                lines += ["", *why_not(history, probe, name, failed).lines()]
+                lines += ["", *why_not(history, probe, name, failed, fact).lines()]
         print("\n".join(lines).strip("\n"), file=sys.stderr)
 
     try:

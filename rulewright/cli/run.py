@@ -28,7 +28,7 @@ def perform(options: Namespace) -> int:
     if options.trace or options.why_not:
         from rulewright.cli.explain import explaining
 
-        with explaining(ruleset.program, clock, options.trace, options.why_not) as recorder:
+        with explaining(ruleset.program, clock, options.trace, options.why_not, options.for_fact) as recorder:
             run(recorder)
     else:
         run()

@@ -35,6 +35,16 @@ def test_why_not_works_the_failed_test_through(rulewright):
     assert "65000 / 225000 = 0.289, not < 0.2" in answer
 
 
+def test_why_not_is_asked_about_one_fact(rulewright):
+    order = EXAMPLES / "order"
+    asking = "run", str(order / "order.rules"), str(order / "two-orders.json"), "--why-not", "Bulk discount"
+    assert (
+        "did not fire for Line #5.\n  Line.Quantity >= 10 did not hold: 3,"
+        in rulewright(*asking, "--for-fact", "5")[2]
+    )
+    assert "no fact #6" in rulewright(*asking, "--for-fact", "6")[2]
+
+
 def test_facts_come_from_standard_input_and_the_clock_from_now(rulewright, monkeypatch):
     monkeypatch.setattr(sys, "stdin", TextIOWrapper(BytesIO(b'{"Days": 2}')))
     rules = 'VALUE Days: integer\nVALUE Due: date\nRULE "R" IF Days > 0 THEN Due = AddDays(Today(), Days)'

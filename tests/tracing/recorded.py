@@ -35,5 +35,5 @@ class Stored:
     def why(self, fact, member="", step=None):
         return why(self.history, self.probe, fact, member, step)
 
-    def why_not(self, rule):
-        return why_not(self.history, self.probe, rule, failed=bool(self.recording.error))
+    def why_not(self, rule, fact=None):
+        return why_not(self.history, self.probe, rule, bool(self.recording.error), fact)

@@ -1,6 +1,7 @@
 """RULEWRIGHT_SEEDS=5000 tries that many rulesets, and RULEWRIGHT_SEEDS=17:18 only number 17."""
 
 import os
+from itertools import product
 
 import pytest
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from engine.analysis.outline import Outline
 from engine.analysis.stepper import agenda_after
 from engine.analysis.tuning import cacheable
+from engine.analysis.unfired import seats
 from engine.analysis.why_not import Cause
 from engine.language.checker import check
 from engine.language.model import Fact, Member
@@ -67,6 +69,21 @@ def test_why_not_finds_a_cause_for_every_rule(cases):
             assert is_volatile(case) or Cause.UNSEEN not in causes, f"seed {seed}, {rule.name}\n{case.text}"
             if Cause.WAITING in causes:
                 assert run.recording.error or run.live.result.halted, f"seed {seed}, {rule.name}\n{case.text}"
+
+
+def test_why_not_finds_a_cause_for_each_fact_that_a_rule_passed_over(cases):
+    for seed, case in cases:
+        run = stored(case)
+        for rule, life in product(run.program.rules, list(run.history.lives.values())[:4]):
+            if not seats(rule, life):
+                continue
+            answer = run.why_not(rule.name, life.number)
+            causes = {reason.cause for reason in answer.reasons}
+            fired = any(one.rule == rule.name and life.number in one.facts for one in run.history.firings)
+            where = f"seed {seed}, {rule.name}, fact {life.number}\n{case.text}"
+            assert causes and (Cause.FIRED in causes) == fired, where
+            assert is_volatile(case) or Cause.UNSEEN not in causes, where
+            assert all(life.number in candidate.facts for candidate in answer.candidates), where
 
 
 def test_caching_what_tuning_calls_safe_changes_no_result(cases):

@@ -183,3 +183,48 @@ def test_a_property_of_a_live_object_is_not_mistaken_for_a_missing_value():
         'FACT Person CLASS\n  age: integer\nRULE "R" IF Person.age > 17 THEN Halt', Person(), classes=[Person]
     )
     assert only_reason(run).sentence == f"Person.age > 17 cannot be worked out again: {NOT_KNOWN}."
+
+
+def priced(orders):
+    return Stored((EXAMPLES / "order/order.rules").read_text(), {"Order": orders})
+
+
+def order(*quantities):
+    lines = [{"Sku": "A", "Quantity": quantity, "Price": 10} for quantity in quantities]
+    return {"Placed": "2026-03-16", "ship": {"country": "DE"}, "lines": lines}
+
+
+def test_a_rule_that_fired_for_others_is_explained_for_one_fact():
+    run = priced([order(20, 9, 3)])
+    assert only_reason(run, "Bulk discount").cause is Cause.FIRED
+    assert list(run.why_not("Bulk discount", 4).lines())[:2] == [
+        'Rule "Bulk discount" did not fire for Line #4.',
+        "  Line.Quantity >= 10 did not hold: 3, not >= 10.",
+    ]
+
+
+def test_one_nested_fact_among_thousands_is_explained_with_its_own_parent():
+    text = """FACT Order
+  Open: boolean
+FACT Line IN Order AT "lines"
+  N: integer
+RULE "R" IF Order.Open AND Line.N > 5 THEN Halt"""
+    orders = [{"Open": False, "lines": [{"N": 9}]}] * 31_000
+    [closest] = Stored(text, {"Order": orders}).why_not("R", 62_000).candidates
+    assert closest.facts == (61_999, 62_000)
+
+
+def test_a_value_names_the_rules_that_could_have_set_it_for_its_fact():
+    run = priced([order(20), order(1)])
+    assert run.why(3, "Shipping").unfired == ["Free shipping"]
+    assert run.why(1, "Shipping").unfired == ["Standard shipping"]
+    assert declined_loan().why(1, "Approved").unfired == ["Evaluate credit rating"]
+
+
+def test_a_table_is_explained_for_one_fact():
+    text = ORDER + 'TABLE "T"\n| IF Order.Total | THEN Order.Done |\n| > 10 | true |'
+    run = Stored(text, {"Order": [{"Total": total} for total in (20, 1, 2, 3, 4)]})
+    assert [reason.sentence for reason in run.why_not("T", 5).reasons] == [
+        "No row matches Order #5: Order.Total is 4."
+    ]
+    assert (run.why(1, "Done").unfired, run.why(5, "Done").unfired) == ([], ["T"])

@@ -17,6 +17,7 @@ from composer.api.errors import ApiError
 from composer.api.fields import Form, Moment, VersionChoice
 from composer.api.schema import shape
 from composer.models import Ruleset
+from engine.analysis.history import History
 from engine.analysis.stepper import FactChange, agenda_after, memory_after, overall_changes
 from engine.analysis.table_rows import subjects
 from engine.analysis.why import Why, why
@@ -126,6 +127,7 @@ class Subject(Form):
 
 class Unfired(Form):
     rule = serializers.CharField(trim_whitespace=False)
+    fact = serializers.IntegerField(default=VALUES, help_text="A fact's number, to ask about that one alone.")
 
 
 def _summary(run: Run) -> tuple[Any, ...]:
@@ -222,13 +224,17 @@ class OneStep(RunApiView):
         return Response(Step(step, history.steps, rule, len(facts), facts[self.window()], *matches))
 
 
+def _require_fact(history: History, fact: int) -> None:
+    if fact not in history.lives:
+        raise Http404(f"This run has no fact {fact}.")
+
+
 class ExplainWhy(RunApiView):
     @extend_schema(summary="Explain a value or a fact", parameters=[Subject], responses=shape(Why), tags=TAG)
     def get(self, request: Request, pk: int) -> Response:
         history, subject = self.history(Level.FIRINGS), self.query(Subject)
         fact, member = subject["fact"], subject["member"]
-        if fact not in history.lives:
-            raise Http404(f"This run has no fact {fact}.")
+        _require_fact(history, fact)
         members = history.lives[fact].type.members
         if (member or fact == VALUES) and member not in members:
             raise Http404(f"There is no such member or VALUE.{did_you_mean(member, members)}")
@@ -241,8 +247,10 @@ class ExplainWhyNot(RunApiView):
         summary="Explain why a rule did not fire", parameters=[Unfired], responses=shape(WhyNot), tags=TAG
     )
     def get(self, request: Request, pk: int) -> Response:
-        seen, name = self.inspection, self.query(Unfired)["rule"]
+        seen, asked = self.inspection, self.query(Unfired)
+        name, fact = asked["rule"], asked["fact"]
         history = self.history(Level.AGENDA)
         if name not in (known := subjects(history.program)):
             raise Http404(f"This run had no such rule.{did_you_mean(name, known)}")
-        return Response(why_not(history, seen.probe, name, seen.run.failed))
+        _require_fact(history, fact)
+        return Response(why_not(history, seen.probe, name, seen.run.failed, fact))

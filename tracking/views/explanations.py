@@ -6,10 +6,11 @@ from composer.access import Request
 from engine.analysis import why as reasons_for
 from engine.analysis import why_not as reasons_against
 from engine.analysis.stepper import overall_changes
-from engine.analysis.table_rows import subjects, unfired_in
+from engine.analysis.table_rows import subjects
+from engine.analysis.unfired import seats, unfired, unfired_in
 from engine.tracing.events import Level
 from tracking.inspection import Inspection
-from tracking.views.shared import number, paged, run_page, run_view
+from tracking.views.shared import fact_choices, number, paged, run_page, run_view
 
 FACTS_PER_PAGE = 20
 RULES_PER_PAGE = 30
@@ -48,23 +49,31 @@ def why(request: Request, inspection: Inspection) -> HttpResponse:
 def why_not(request: Request, inspection: Inspection) -> HttpResponse:
     history = inspection.history(Level.AGENDA)
     wanted, known = request.GET.get("q", "").casefold(), subjects(history.program)
+    fact = number(request, "fact", signed=True) or None
+    if fact and fact not in history.lives and history.complete and history.level > Level.OUTCOME:
+        raise Http404
+    life = history.lives.get(fact) if fact else None
     # A table that fired may still have left facts out. Its rows are listed only when they are searched for.
-    unfired = unfired_in(history)
-    tables = [table.name for table in history.program.tables if table.name not in unfired]
-    fired = {firing.rule for firing in history.firings}
-    found = [name for name in known if wanted in name.casefold() and name not in fired]
-    page = paged(request, found if wanted else unfired + tables, RULES_PER_PAGE)
+    idle = unfired_in(history, life)
+    tables = [table.name for table in history.program.tables if not life or seats(table, life)]
+    rules = [rule.name for rule in unfired(history, life) if not life or seats(rule, life)]
+    found = [name for name in tables + rules if wanted in name.casefold()]
+    page = paged(request, found if wanted else list(dict.fromkeys(idle + tables)), RULES_PER_PAGE)
+    fact = life.number if life else None
     name = request.GET.get("rule") or next(iter(page), None)
     context = {
         "history": history,
         "page": page,
-        "unfired": len(unfired),
-        "searchable": len(unfired) > RULES_PER_PAGE or bool(history.program.tables),
+        "facts": fact_choices(history.narrator, fact),
+        "fact": fact,
+        "subject": history.narrator.fact(fact) if fact else "",
+        "unfired": len(idle),
+        "searchable": len(idle) > RULES_PER_PAGE or bool(history.program.tables),
     }
     if name is not None and name not in known:
         raise Http404
     if name is not None and history.level > Level.OUTCOME:
-        answer = reasons_against.why_not(history, inspection.probe, name, inspection.run.failed)
+        answer = reasons_against.why_not(history, inspection.probe, name, inspection.run.failed, fact)
         context |= {
             "answer": answer,
             "text": inspection.table_text(answer.table, answer.rows)

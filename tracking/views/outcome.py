@@ -5,7 +5,7 @@ from typing import Any
 from composer.access import Request
 from engine.analysis.history import History
 from engine.analysis.stepper import overall_changes
-from engine.analysis.table_rows import unfired_in
+from engine.analysis.unfired import unfired_in
 from engine.tracing.events import Called, Level
 from tracking.execution import Execution
 from tracking.inspection import Inspection

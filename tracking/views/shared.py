@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from itertools import islice
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -10,8 +11,11 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from composer.access import Can, Request, View, require, wants_fragment
+from engine.tracing.narrator import Narrator
 from tracking.inspection import Inspection
 from tracking.models import Run
+
+FACTS_SUGGESTED = 200
 
 
 def run_view(view: Callable[[Request, Inspection], HttpResponseBase]) -> View:
@@ -44,3 +48,9 @@ def number(request: HttpRequest, name: str, signed: bool = False) -> int | None:
 
 def paged(request: HttpRequest, items: Any, size: int) -> Page[Any]:
     return Paginator(items, size).get_page(request.GET.get("page"))
+
+
+def fact_choices(narrator: Narrator, chosen: int | None) -> list[tuple[int, str]]:
+    """The first facts of a run, and the one that a link chose."""
+    numbers = dict.fromkeys([*islice(narrator.fact_types, FACTS_SUGGESTED), *([chosen] if chosen else [])])
+    return [(each, narrator.fact(each)) for each in numbers]

@@ -18,10 +18,9 @@ from engine.tracing.events import (
 )
 from engine.tracing.narrator import Narrator
 from tracking.inspection import Inspection
-from tracking.views.shared import number, paged, run_page, run_view
+from tracking.views.shared import fact_choices, number, paged, run_page, run_view
 
 EVENTS_PER_PAGE = 200
-FACTS_SUGGESTED = 200
 
 # For each kind of event: its label, its tone, and the lowest level that records it.
 LOOKS = {
@@ -57,13 +56,12 @@ def timeline(request: Request, inspection: Inspection) -> HttpResponse:
         number(request, "fact", signed=True),
     )
     page = paged(request, list(_matching(trace, kind, rule, fact)), EVENTS_PER_PAGE)
-    suggested = dict.fromkeys([*list(narrator.fact_types)[:FACTS_SUGGESTED], *([fact] if fact else [])])
     context = {
         "page": page,
         "rows": [_row(event, step, narrator) for event, step in page],
         "kinds": [(name, label) for name, (label, _, _) in LOOKS.items()],
         "rules": [each.name for each in inspection.program.rules],
-        "facts": [(each, narrator.fact(each)) for each in suggested],
+        "facts": fact_choices(narrator, fact),
         "fact": fact,
         "has_gap": trace.gap is not None,
     }
