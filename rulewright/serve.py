@@ -1,10 +1,11 @@
-"""`rulewright serve`: bring the database up to date, then serve on loopback."""
+"""`rulewright serve`: bring the database up to date, then serve."""
 
 import os
 import shutil
 import socket
 import time
 from contextlib import suppress
+from ipaddress import ip_address
 from threading import Thread
 
 from django.conf import settings
@@ -21,8 +22,11 @@ LOOPBACK = "127.0.0.1"
 THREADS_PER_WORKER = 8
 
 
-def serve(port: int) -> None:
-    _check_free(port)
+def serve(port: int, host: str | None = None) -> None:
+    if host and not os.environ.get("RULEWRIGHT_URL"):
+        raise RulewrightError("--host needs RULEWRIGHT_URL, the address at which people reach the server.")
+    host = host or LOOPBACK
+    _check_free(host, port)
     workers = _workers()
     prepare_database()
     _share_metrics(port)
@@ -30,7 +34,7 @@ def serve(port: int) -> None:
     connections.close_all()
     server = Granian(
         "rulewright.wsgi:application",
-        address=LOOPBACK,
+        address=host,
         port=port,
         interface=Interfaces.WSGI,
         workers=workers,
@@ -40,25 +44,28 @@ def serve(port: int) -> None:
         log_level=LogLevels.error,
         log_dictconfig={"loggers": {"_granian": {"propagate": True}}},
     )
-    Thread(target=_print_once_listening, args=(greeting, port), daemon=True).start()
+    Thread(target=_print_once_listening, args=(greeting, host, port), daemon=True).start()
     server.serve()
 
 
-def _print_once_listening(greeting: str, port: int) -> None:
+def _print_once_listening(greeting: str, host: str, port: int) -> None:
     while True:
-        with suppress(OSError), socket.create_connection((LOOPBACK, port)):
+        with suppress(OSError), socket.create_connection((host, port)):
             return print(greeting, flush=True)
         time.sleep(0.05)
 
 
-def _check_free(port: int) -> None:
+def _check_free(host: str, port: int) -> None:
     """Granian shares its port with any other Granian, so it would not notice a second server."""
     try:
-        socket.create_server((LOOPBACK, port)).close()
+        family = socket.AF_INET6 if ip_address(host).version == 6 else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except ValueError:
+        raise RulewrightError(f"--host takes an IP address, such as 0.0.0.0, not {host!r}.") from None
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise RulewrightError(
-            f"Cannot listen on port {port}: {cause}. Choose another with --port."
+            f"Cannot listen on port {port} of {host}: {cause}. Choose another with --port."
         ) from error
 
 

@@ -33,10 +33,10 @@ def environment(data, **more):
 
 
 @contextmanager
-def serving(data, command=FROM_CHECKOUT, folder=CHECKOUT, log=None, **more):
+def serving(data, command=FROM_CHECKOUT, folder=CHECKOUT, log=None, options=(), **more):
     port = free_port()
     with subprocess.Popen(
-        [*command, "serve", "--port", str(port)],
+        [*command, "serve", "--port", str(port), *options],
         cwd=folder,
         env=environment(data, **more),
         stdout=subprocess.PIPE,

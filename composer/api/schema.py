@@ -9,23 +9,37 @@ from drf_spectacular.utils import OpenApiParameter
 
 from composer.api.errors import Error
 
-_shapes: list[type] = []
+_shapes: dict[str, type] = {}
 _REFERENCE = "#/components/schemas/{name}"
 
 
 def shape(struct: type) -> dict[str, Any]:
     """Stands for a msgspec Struct where `extend_schema` takes a serializer."""
-    _shapes.append(struct)
-    return {"$ref": _REFERENCE.format(name=struct.__name__)}
+    _shapes[key := f"{struct.__module__}.{struct.__qualname__}"] = struct
+    return {"$ref": key}
 
 
 def add_shapes(result: dict[str, Any], **others: Any) -> dict[str, Any]:
-    _, components = msgspec.json.schema_components(_shapes, schema_hook=_anything, ref_template=_REFERENCE)
-    known = result.setdefault("components", {}).setdefault("schemas", {})
-    if clashing := known.keys() & components.keys():
-        raise ValueError(f"A serializer and a Struct are both named {min(clashing)}.")
-    known |= components
+    """msgspec names the shapes only now, since it lengthens the names that two of them share."""
+    references, components = msgspec.json.schema_components(
+        _shapes.values(), schema_hook=_anything, ref_template=_REFERENCE
+    )
+    # A serializer may have the name too.
+    names = {name: f"{name}Shape" if name in result["components"]["schemas"] else name for name in components}
+    moved = {_REFERENCE.format(name=old): {"$ref": _REFERENCE.format(name=new)} for old, new in names.items()}
+    references, components = _with_references([list(references), components], moved)
+    result = _with_references(result, dict(zip(_shapes, references, strict=True)))
+    result["components"]["schemas"] |= {names[name]: each for name, each in components.items()}
     return result
+
+
+def _with_references(part: Any, references: dict[str, dict[str, Any]]) -> Any:
+    if isinstance(part, list):
+        return [_with_references(each, references) for each in part]
+    if isinstance(part, dict):
+        inner = {key: _with_references(each, references) for key, each in part.items()}
+        return inner | references.get(part.get("$ref", ""), {})
+    return part
 
 
 def _anything(kind: type) -> dict[str, Any]:

@@ -138,6 +138,9 @@ def parser() -> ArgumentParser:
         "start prints a link that creates the administrator. Data is kept in the folder RULEWRIGHT_DATA.",
     )
     serve.add_argument("--port", metavar="N", type=_port, default=8000, help="default: %(default)s")
+    serve.add_argument(
+        "--host", metavar="ADDRESS", help="listen here instead, for a proxy on another machine"
+    )
     add_server_commands(commands)
     commands.add_parser(
         "worker",

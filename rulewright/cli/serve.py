@@ -4,5 +4,5 @@ from rulewright.serve import serve
 
 
 def perform(options: Namespace) -> int:
-    serve(options.port)
+    serve(options.port, options.host)
     return 0

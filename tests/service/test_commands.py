@@ -6,10 +6,11 @@ import sys
 from contextlib import closing
 
 import pytest
+import requests
 
 from tests.service.deployment import Installation
 from tests.service.samples import APPLICATION, PROPERTY, furnish, version_saying
-from tests.serving import free_port
+from tests.serving import free_port, serving
 
 LOAN, FACTS = "/api/rulesets/loan/runs/", [APPLICATION, PROPERTY]
 KEY = {"Idempotency-Key": "first"}
@@ -102,3 +103,14 @@ def test_the_deployment_check_is_clean_behind_https(tmp_path):
 def test_a_wrong_setting_stops_the_start_with_one_line(tmp_path, name):
     ended = Installation(tmp_path, **{name: "nonsense"}).command("serve", "--port", str(free_port()))
     assert (ended.returncode, ended.stderr.count("\n"), "nonsense" in ended.stderr) == (1, 1, True)
+
+
+def test_another_address_to_listen_on_needs_the_public_one(used):
+    assert "needs RULEWRIGHT_URL" in used.command("serve", "--host", "127.0.0.2").stderr
+    with serving(
+        used.data, options=["--host", "127.0.0.2"], RULEWRIGHT_URL="https://rules.example"
+    ) as server:
+        address, proxy = server.url.replace("127.0.0.1", "127.0.0.2"), {"Host": "rules.example"}
+        assert requests.get(f"{address}/healthz", headers=proxy).text == "ok\n"
+        plain = requests.get(f"{address}/sign-in/", headers=proxy, allow_redirects=False)
+        assert plain.headers["Location"] == "https://rules.example/sign-in/"

@@ -30,6 +30,7 @@ def test_a_wrong_limit_is_named(name, text):
         ({"depth": 3}, {"Order": {"a": [1]}}, {"Order": {"a": [[1]]}}, "Order, a #1"),
         ({"depth": 2}, ["<Doc><a/><a/></Doc>"], ["<Doc><a/><a><b/></a></Doc>"], "document at /Doc/a[2]/b"),
         ({"digits": 3}, {"Order": {"a": -999}}, {"Order": {"a": 1000}}, "Order, a"),
+        ({"digits": 1}, {"Order": {"a": 9}}, {"Order": {"a": -10}}, "Order, a"),
         ({"digits": 3}, {"Order": {"a": 0.001}}, {"Order": {"a": 1e-9}}, "Order, a"),
         ({"text_length": 2}, {"Order": [{"a": "xx"}]}, {"Order": [{"a": "xxx"}]}, "Order #1, a"),
         ({"text_length": 2}, ["<Doc a='xx'/>"], ["<Doc a='xxx'/>"], "document at /Doc"),

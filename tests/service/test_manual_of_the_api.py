@@ -1,15 +1,15 @@
 """The commands in docs/api.md, run in order on a new installation, get the answers that it shows."""
 
-import os
+import shlex
 import subprocess
-import sys
 from decimal import Decimal
 from json import loads
-from pathlib import Path
 
 from tests.browsing import program
-from tests.serving import CHECKOUT, environment, serving
+from tests.serving import CHECKOUT, FROM_CHECKOUT, environment, serving
 from tests.test_manual import BLOCK
+
+COMMAND = f'rulewright() {{ {shlex.join(FROM_CHECKOUT)} "$@"; }}\n'
 
 
 def test_each_call_gets_the_answer_shown(tmp_path):
@@ -18,9 +18,10 @@ def test_each_call_gets_the_answer_shown(tmp_path):
     calls, answers = blocks[::2], blocks[1::2]
     with serving(tmp_path) as server:
         script = first.replace("http://127.0.0.1:8000", server.url) + "echo\n".join(text for _, text in calls)
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        variables = environment(tmp_path, PATH=path, no_proxy="*")
-        printed = subprocess.check_output(["sh", "-ec", script], cwd=CHECKOUT, env=variables, text=True)
+        variables = environment(tmp_path, no_proxy="*")
+        printed = subprocess.check_output(
+            ["sh", "-ec", COMMAND + script], cwd=CHECKOUT, env=variables, text=True
+        )
     for line, (_, answer) in zip(printed.splitlines(), answers, strict=True):
         shown, found = (loads(each, parse_float=Decimal) for each in (answer, line))
         assert {key: found.get(key) for key in shown} == shown, line

@@ -47,6 +47,8 @@ LEAST_ROLE = {
     "tracking:batch-results": ("viewer", "runner"),
     "tracking:new-test": ("author", "author"),
     "tracking:trace-test": ("viewer", "runner"),
+    **dict.fromkeys(("tracking:backtests", "tracking:backtest"), ("viewer", "runner")),
+    **dict.fromkeys(("api:backtests", "api:backtest", "api:cancel-backtest"), ("viewer", "runner")),
     "tracking:recording": ("viewer", "admin"),
     "tokens:index": ("viewer", "viewer"),
     "tokens:revoke": ("viewer", "viewer"),
