@@ -42,8 +42,12 @@ def _check_json(holder: Any, limits: ServerLimits, depth: int) -> None:
         try:
             if kind is str:
                 _check_text(value, limits)
-            elif kind is int or kind is Decimal:
-                _check_number(Decimal(value), limits)
+            elif kind is int:
+                # A digit holds more than three bits, so this passes most numbers without writing them out.
+                if value.bit_length() > 3 * limits.digits:
+                    _check_number(Decimal(value), limits)
+            elif kind is Decimal:
+                _check_number(value, limits)
             elif kind is dict or kind is list:
                 _check_json(value, limits, depth + 1)
         except _Excess as excess:

@@ -16,18 +16,10 @@ MAX_DIGITS = 1000
 
 # A string that is never closed runs to the end, which keeps scanning linear.
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_ALL_BUT_BRACKETS = re.compile(rf'(?:{_STRING}|[^"\[\]{{}}]++)++', re.DOTALL)
 _TOKEN = re.compile(rf"(?P<text>{_STRING})(?P<colon>\s*:)?|[\[\]{{}}]|[-+.\w]+", re.DOTALL)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
-_NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    made = dict(pairs)
-    if len(made) != len(pairs):
-        raise ValueError
-    return made
+_NESTING = dict(zip(b"[{]}:", (1, 1, -1, -1, 0), strict=True))
+_FILLING = bytes(set(range(256)) - {*_NESTING, *b'"'})
 
 
 def _number(text: str) -> Decimal:
@@ -41,7 +33,7 @@ def _number(text: str) -> Decimal:
     return number
 
 
-_decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number, parse_constant=_number)
+_decoder = json.JSONDecoder(parse_float=_number, parse_constant=_number)
 
 
 def read_object(text: str, start: int = 0) -> tuple[dict[str, Any], int]:
@@ -56,12 +48,26 @@ def read_object(text: str, start: int = 0) -> tuple[dict[str, Any], int]:
     except (ValueError, RecursionError) as error:
         _raise_first_fault(text, start, len(text))
         raise error_at(text, start, "this JSON cannot be read") from error
-    source = text[start:end]
-    brackets = _ALL_BUT_BRACKETS.sub("", source)
-    too_deep = max(accumulate(map(_NESTING.__getitem__, brackets))) > MAX_DEPTH
-    if too_deep or _SURROGATE_ESCAPE.search(source) or (not source.isascii() and _SURROGATE.search(source)):
+    if not _is_sound(text[start:end], value):
         _raise_first_fault(text, start, end)
     return value, end
+
+
+def _is_sound(source: str, value: object) -> bool:
+    """Written back, a value that lost a repeated key has another shape, and half a character fails."""
+    try:
+        shape = _shape(source.encode())
+        depth = max(accumulate(map(_NESTING.__getitem__, shape)))
+        return depth <= MAX_DEPTH and shape == _shape(msgspec.json.encode(value))
+    except UnicodeEncodeError:
+        return False
+
+
+def _shape(valid: bytes) -> bytes:
+    """The brackets and colons that are outside texts."""
+    marks = valid.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _FILLING)
+    # Most texts hold no mark, and go in the quick first step.
+    return b"".join(marks.replace(b'""', b"").split(b'"')[::2])
 
 
 def _raise_first_fault(text: str, start: int, end: int) -> None:

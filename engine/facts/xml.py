@@ -28,7 +28,7 @@ type Document = etree._ElementTree[Element]
 
 _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 _LATE_DECLARATION = re.compile(r"\A(\s+)(<\?xml\s[^>]*>)")
-NOT_IN_XML = re.compile(r"[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLACE_IN_MESSAGE = re.compile(r"(, (use|try) XML_PARSE_HUGE.*)?\s*(, line \d+, column \d+)?\Z", re.DOTALL)
 _string_value = Query("string()", {})
 

@@ -1,5 +1,6 @@
 """The `rulewright` command. Each subcommand imports what it needs, so that `run` and `check` start fast."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ INTERRUPTED = 130
 
 
 def main() -> NoReturn:
+    # Searching the modules for garbage, above all at exit, would take a tenth of a small run's time.
+    gc.freeze()
     sys.exit(perform(sys.argv[1:]))
 
 

@@ -1,6 +1,9 @@
+import json
 from decimal import Decimal
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.facts import files
@@ -32,6 +35,8 @@ def test_xml_follows_its_own_encoding_declaration():
         ('{"a": 1e99999999999999999999999}', "line 1, column 7"),
         pytest.param('{"a": ' + "1" * 5000 + "}", "line 1, column 7", id="long"),
         ('{"a": "\\ud800"}', "line 1, column 7: this text holds half of a character"),
+        ('{"\\udc00": 1}', "line 1, column 2: this text holds half of a character"),
+        ('{"a": "\ud800"}', "line 1, column 7: this text holds half of a character"),
         ('{"a": 1} {}', "line 1, column 10: there is more"),
         (b'{\n"a": "\xe9"}', "line 2: this is not UTF-8"),
         pytest.param('{"a":' + "[" * 100 + "]" * 100 + "}", "line 1, column 105: lists and", id="deep"),
@@ -52,6 +57,20 @@ def test_what_stands_before_the_facts_is_quoted():
 
 def test_brackets_and_escapes_inside_texts_are_only_text():
     assert read_facts('{"a": "\\"' + "[" * 200 + '\\ud83d\\ude00"}', "f") == {"a": '"' + "[" * 200 + "😀"}
+
+
+MARKS = st.text('"\\:[]{}é', max_size=3)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(MARKS, MARKS | st.lists(MARKS, max_size=2)), max_size=4))
+def test_a_repeated_key_is_found_whatever_the_texts_hold(pairs):
+    text = '{"a": [{' + ", ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in pairs) + "}]}"
+    if len(dict(pairs)) == len(pairs):
+        assert read_facts(text, "f") == {"a": [dict(pairs)]}
+    else:
+        with pytest.raises(InputError, match="is there twice"):
+            read_facts(text, "f")
 
 
 def test_a_file_past_the_size_limit_is_refused(monkeypatch):
