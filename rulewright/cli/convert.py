@@ -80,6 +80,8 @@ def _write(imported: Imported, written: Iterable[Imported], path: Path) -> int:
 
 
 def _export(text: str, path: Path) -> int:
+    if not text.strip():
+        raise RulewrightError("the file is empty")
     exported = export_brl(link(parse(text), Shelf(vocabularies_for(text, path))), path.stem)
     _print(exported.xml)
     for line in (*(f"Left out: {each}" for each in exported.left_out), *exported.notes):

@@ -28,6 +28,11 @@ def test_convert_prints_the_newest_version_and_names_the_others(rulewright):
     assert "Not printed: ruleset “Loan approval” 1.9" in report
 
 
+def test_an_empty_file_is_not_converted(rulewright):
+    status, output, errors = rulewright("convert", "none.xml", **{"none.xml": ""})
+    assert (status, output, "none.xml: the file is empty" in errors) == (1, "", True)
+
+
 def test_a_name_picks_among_rulesets(rulewright, tmp_path):
     two = {"two.xml": brl(lending.ruleset(name="First"), lending.ruleset(name="Second"))}
     assert (
