@@ -23,7 +23,7 @@ type Closest = list[tuple[int, Near]]
 
 def subjects(program: Program) -> list[str]:
     """Every name that why-not takes."""
-    return [each.name for each in (*program.tables, *program.rules)]
+    return [table.name for table in program.tables] + [rule.name for rule in program.rules]
 
 
 def firings_of(history: History, table: Table) -> list[tuple[int, Fired]]:
