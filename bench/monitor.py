@@ -11,6 +11,13 @@ import django
 from django.core.management import call_command
 
 
+def set_up_django(folder: str) -> None:
+    """Never on the database of a real installation."""
+    os.environ.update(DJANGO_SETTINGS_MODULE="rulewright.settings", RULEWRIGHT_DATA=folder, DATABASE_URL="")
+    django.setup()
+    call_command("migrate", verbosity=0)
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -19,14 +26,7 @@ def main() -> None:
     parser.add_argument("--folder", help="keeps the database, about 1 KB a run, for the next time")
     options = parser.parse_args()
     with TemporaryDirectory(prefix="rulewright-bench-") as scratch:
-        # Never the database of a real installation.
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="rulewright.settings",
-            RULEWRIGHT_DATA=options.folder or scratch,
-            DATABASE_URL="",
-        )
-        django.setup()
-        call_command("migrate", verbosity=0)
+        set_up_django(options.folder or scratch)
 
         from bench.monitor_figures import report
 

@@ -32,7 +32,7 @@ if PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    # The server listens on loopback, so only the proxy can send this header.
+    # Only the proxy may reach the server, and it sets this header.
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
@@ -76,6 +76,7 @@ INSTALLED_APPS = [
     "tracking",
     "tracking.flows",
     "tracking.jobs",
+    "tracking.backtests",
     "tracking.batches",
     "tracking.testing",
     "tracking.idempotency",

@@ -17,7 +17,7 @@ _TALLIED = "ruleset_id day draft"
 
 
 @cache
-def _insert(model: type[models.Model], columns: str, summed: str = "") -> str:
+def insert_statement(model: type[models.Model], columns: str, summed: str = "") -> str:
     """Where a row with the same key exists, the `summed` columns are added to it."""
     table, names = model._meta.db_table, f"{columns} {summed}".split()
     statement = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
@@ -47,7 +47,7 @@ def store(
 
     def write(cursor: CursorWrapper) -> None:
         cursor.execute(
-            _insert(Run, f"{_FILTERED} source_id caller correlation_id microseconds firings level")
+            insert_statement(Run, f"{_FILTERED} source_id caller correlation_id microseconds firings level")
             + " RETURNING id",
             (
                 *filtered,
@@ -60,17 +60,17 @@ def store(
             ),
         )
         [(run.pk,)] = cursor.fetchall()
-        cursor.execute(_insert(Record, "run_id recording events"), (run.pk, recording, events))
+        cursor.execute(insert_statement(Record, "run_id recording events"), (run.pk, recording, events))
         cursor.executemany(
-            _insert(FiredRule, f"{_FILTERED} run_id rule_key"),
+            insert_statement(FiredRule, f"{_FILTERED} run_id rule_key"),
             [(*filtered, run.pk, rule_key(name)) for name in rules],
         )
         cursor.execute(
-            _insert(RunTally, f"{_TALLIED} hour outcome band", "runs"),
+            insert_statement(RunTally, f"{_TALLIED} hour outcome band", "runs"),
             (*tallied, local.hour, outcome, band_of(run.microseconds), 1),
         )
         cursor.executemany(
-            _insert(RuleTally, f"{_TALLIED} rule_key rule", "runs firings refirings"),
+            insert_statement(RuleTally, f"{_TALLIED} rule_key rule", "runs firings refirings"),
             [(*tallied, rule_key(name), name, 1, firings[name], refirings[name]) for name in rules],
         )
         run._state.adding, run._state.db = False, connection.alias

@@ -27,6 +27,7 @@ one_run = [
 ]
 
 one_ruleset: list[URLPattern | URLResolver] = [
+    path("backtests/", include("tracking.backtests.urls")),
     path("batches/", include("tracking.batches.urls")),
     path("tests/", include("tracking.testing.urls")),
     path("try/", include("tracking.tryit.urls")),

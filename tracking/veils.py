@@ -67,6 +67,15 @@ class Veil:
         return (Redactor(mask, everything) for mask in self._masks)
 
 
+def telling(sources: Iterable[Source]) -> list[Source]:
+    """Of many texts, one for each set of secrets: a veil over these hides as much of the input."""
+    by_secrets = {}
+    for source in sources:
+        secrets = Mask(compiled.ruleset_of(source).program).secrets()
+        by_secrets[frozenset((member.name, _binding(owner, member)) for owner, member in secrets)] = source
+    return list(by_secrets.values())
+
+
 def _secret_in(program: Program, masks: dict[Program, Mask]) -> Iterator[Place]:
     for name, owner in {"": program.values, **program.types}.items():
         for member in owner.members.values():
@@ -90,4 +99,4 @@ def _is_secret(owner: FactType, member: Member, other: Program, mask: Mask) -> b
 
 
 def _binding(owner: FactType, member: Member) -> object:
-    return member.path, [(each.name, each.kind, each.path) for each in holders(owner)]
+    return member.path, *((each.name, each.kind, each.path) for each in holders(owner))

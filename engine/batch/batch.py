@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import PurePath
 from time import monotonic
 from typing import IO, Any, Literal
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 from engine.analysis.needs import Needs
 from engine.batch import lines
 from engine.batch.rows import SheetSource
-from engine.batch.runners import Done, Plan, SheetRunner, runner_for
+from engine.batch.runners import Done, Plan, SheetRunner, chunk_runner, runner_for
 from engine.batch.workers import in_processes
 from engine.errors import InputError
 from engine.facts.convert import shown
@@ -87,7 +88,7 @@ class Batch:
                 yield [self._runner.run(row)]
                 if workers > 1 and monotonic() - start > SECONDS_BEFORE_SPREADING:
                     break
-        yield from in_processes(self._plan, rows, workers, patience)
+        yield from in_processes(partial(chunk_runner, self._plan), rows, workers, patience)
 
     @contextmanager
     def _writer(self, output: IO[bytes]) -> Iterator[Callable[[Any], object]]:

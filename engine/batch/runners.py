@@ -85,3 +85,8 @@ type Runner = SheetRunner | LineRunner
 
 def runner_for(plan: Plan, loaded: tuple[Ruleset, list[Input]]) -> Runner:
     return (LineRunner if plan.header is None else SheetRunner)(plan, *loaded)
+
+
+def chunk_runner(plan: Plan) -> Callable[[list[Any]], list[Done]]:
+    run = runner_for(plan, plan.load()).run
+    return lambda rows: list(map(run, rows))

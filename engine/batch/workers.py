@@ -3,7 +3,7 @@
 import multiprocessing
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from functools import cache
@@ -11,34 +11,36 @@ from itertools import islice
 from time import monotonic
 from typing import Any
 
-from engine.batch.runners import Done, Plan, Runner, runner_for
 from engine.errors import LimitError, RunError
 from engine.processes import serve_parent
 
 FIRST_CHUNK, LARGEST_CHUNK = 8, 2000
 SECONDS_A_CHUNK = 0.1
 
-_plan: Plan
+# Called once in each process, to give what works on a chunk of rows. It must be picklable.
+type Setup[T] = Callable[[], Callable[[list[Any]], T]]
+
+_setup: Setup[Any]
 
 
-def in_processes(
-    plan: Plan, rows: Iterator[Any], workers: int, patience: float | None
-) -> Iterator[list[Done]]:
+def in_processes[T](
+    setup: Setup[T], rows: Iterator[Any], workers: int, patience: float | None
+) -> Generator[T]:
     """`patience` is the most seconds to wait for one chunk. Closing the iterator ends the processes."""
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start, (plan,))
-    waiting: deque[tuple[int, Future[tuple[list[Done], float]]]] = deque()
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start, (setup,))
+    waiting: deque[tuple[int, int, Future[tuple[T, float]]]] = deque()
     size, number = FIRST_CHUNK, 0
     try:
         while True:
             while len(waiting) < 2 * workers and (chunk := list(islice(rows, size))):
-                waiting.append((chunk[0].number, pool.submit(_run, chunk)))
+                waiting.append((chunk[0].number, len(chunk), pool.submit(_run, chunk)))
             if not waiting:
                 pool.shutdown()
                 return
-            number, future = waiting.popleft()
+            number, length, future = waiting.popleft()
             done, seconds = future.result(patience)
-            fitting = int(len(done) * SECONDS_A_CHUNK / max(seconds, 1e-6))
-            size = max(1, min(fitting, 4 * len(done), LARGEST_CHUNK))
+            fitting = int(length * SECONDS_A_CHUNK / max(seconds, 1e-6))
+            size = max(1, min(fitting, 4 * length, LARGEST_CHUNK))
             yield done
     except TimeoutError:
         raise LimitError(
@@ -50,20 +52,20 @@ def in_processes(
         pool.kill_workers()
 
 
-def _start(plan: Plan) -> None:
-    global _plan
-    _plan = plan
+def _start(setup: Setup[Any]) -> None:
+    global _setup
+    _setup = setup
     serve_parent()
     # What host code prints must not get into the parent's output.
     sys.stdout = sys.stderr
 
 
 @cache
-def _runner() -> Runner:
-    return runner_for(_plan, _plan.load())
+def _work() -> Callable[[list[Any]], Any]:
+    return _setup()
 
 
-def _run(rows: list[Any]) -> tuple[list[Done], float]:
-    run = _runner().run
+def _run(rows: list[Any]) -> tuple[Any, float]:
+    work = _work()
     start = monotonic()
-    return list(map(run, rows)), monotonic() - start
+    return work(rows), monotonic() - start

@@ -16,6 +16,7 @@ urlpatterns = [
     path("rulesets/<slug:slug>/runs/", running.RunRuleset.as_view(), name="run-ruleset"),
     path("rulesets/<slug:slug>/runs/batch/", running.RunBatch.as_view(), name="run-batch"),
     path("rulesets/<slug:slug>/tests/", include("tracking.testing.api")),
+    path("rulesets/<slug:slug>/backtests/", include("tracking.backtests.api")),
     path("runs/", runs.RunList.as_view(), name="runs"),
     path("runs/<int:pk>/", include(of_one_run)),
     path("rulesets/<slug:slug>/recording/", rulesets.RecordingPolicy.as_view(), name="recording"),

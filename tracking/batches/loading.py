@@ -1,18 +1,21 @@
-"""A new process imports this before Django is set up, so it imports no models until it is called."""
+"""Rules for a new process, which imports this before Django is set up. So it imports no models."""
 
 import django
 from django.apps import apps
+from django.conf import settings
 
+from engine.executor.host import Host
 from engine.facts.files import Input
 from engine.ruleset import Ruleset
+from tracking.host import Provided, hosted, provided
 
 
-def load_rules(text: str, digest: str) -> tuple[Ruleset, list[Input]]:
-    if not apps.ready:
+def load_host() -> Provided:
+    if settings.HOST_MODULES and not apps.ready:
         django.setup()
-    from composer.models import Source
-    from composer.services.compiled import ruleset_of
-    from engine.executor.host import Host
-    from tracking.host import hosted
+    return provided()
 
-    return hosted(ruleset_of(Source(text=text, digest=digest)), False, Host((), ())), []
+
+def load_rules(text: str, vocabularies: list[str]) -> tuple[Ruleset, list[Input]]:
+    load_host()
+    return hosted(Ruleset.parse(text, vocabularies=vocabularies), False, Host()), []

@@ -54,7 +54,7 @@ def start(
         file_name=name,
         format=format,
     )
-    upload.notes = list(map(_shown, _open(upload, BytesIO(content)).notes))
+    upload.notes = list(map(shown, _open(upload, BytesIO(content)).notes))
     with transaction.atomic():
         upload.save()
         BatchFile.objects.create(batch=upload, content=content)
@@ -76,7 +76,7 @@ def run_batch(job: Claim) -> float | None:
                 _run(upload, output)
                 upload.state, upload.percent = State.DONE, 100
             except RulewrightError as error:
-                upload.state, upload.failure = State.STOPPED, _shown(error)
+                upload.state, upload.failure = State.STOPPED, shown(error)
             output.seek(0)
             with transaction.atomic():
                 if _report(upload):
@@ -88,7 +88,7 @@ def run_batch(job: Claim) -> float | None:
 
 
 def _open(upload: UploadedBatch, rows: IO[bytes]) -> Batch:
-    load = partial(load_rules, upload.source.text, upload.source.digest)
+    load = partial(load_rules, upload.source.text, upload.source.vocabularies)
     now = upload.started_at.astimezone(timezone.get_default_timezone())
     plan = Plan(load=load, file_name=upload.file_name, now=now, limits=server_limits())
     return Batch(plan, rows, cast(Format, upload.format))
@@ -99,7 +99,7 @@ def _run(upload: UploadedBatch, output: IO[bytes]) -> None:
     rows, reported = BytesIO(content), 0.0
     batch = _open(upload, rows)
     upload.state, upload.rows, upload.bad_rows, upload.errors = State.RUNNING, 0, 0, []
-    upload.preview = [list(map(_shown, batch.header))]
+    upload.preview = [list(map(shown, batch.header))]
     # The other cores stay free for pages and the API.
     workers = max(1, (os.process_cpu_count() or 1) // 2)
     with closing(batch.run(output, workers, settings.LIMITS.batch_seconds)) as chunks:
@@ -115,9 +115,9 @@ def _run(upload: UploadedBatch, output: IO[bytes]) -> None:
 
 def _count(upload: UploadedBatch, chunk: list[Done]) -> None:
     for done in chunk[: max(0, PREVIEW_ROWS - upload.rows)]:
-        upload.preview.append(list(map(_shown, [done.output] if upload.format == "jsonl" else done.output)))
+        upload.preview.append(list(map(shown, [done.output] if upload.format == "jsonl" else done.output)))
     bad = [done for done in chunk if done.error]
-    upload.errors += [[done.number, _shown(done.error)] for done in bad[: LISTED_ERRORS - len(upload.errors)]]
+    upload.errors += [[done.number, shown(done.error)] for done in bad[: LISTED_ERRORS - len(upload.errors)]]
     upload.rows += len(chunk)
     upload.bad_rows += len(bad)
 
@@ -130,6 +130,6 @@ def _report(upload: UploadedBatch) -> bool:
     )
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
     """Short, and without the one character that PostgreSQL cannot store."""
     return text_of(value)[:SHOWN_CHARACTERS].replace("\0", "")

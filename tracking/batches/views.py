@@ -3,7 +3,6 @@ from pathlib import PurePath
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpResponseBase
@@ -15,6 +14,7 @@ from engine.batch.batch import format_of
 from engine.batch.columns import usual_headings
 from engine.errors import RulesError, RulewrightError
 from engine.facts.sheets.writing import MEDIA_TYPES, write_sheet
+from tracking.batches.fields import RowsField
 from tracking.batches.models import KEPT, BatchFile, UploadedBatch
 from tracking.batches.running import start
 from tracking.needs import needs_of
@@ -23,24 +23,12 @@ LISTED_BATCHES = 20
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(
-        label="A CSV, XLSX or JSON Lines file",
-        max_length=255,
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.ndjson"}),
-    )
+    file = RowsField(" The command rulewright batch takes any size.")
     format = forms.ChoiceField(
         label="Give the rows back as",
         required=False,
         choices=[("", "The same format"), ("xlsx", "XLSX"), ("csv", "CSV")],
     )
-
-    def clean_file(self) -> Any:
-        file, most = self.cleaned_data["file"], settings.LIMITS.body_bytes
-        if file.size > most:
-            raise forms.ValidationError(
-                f"It is over {most // 2**20} MB. The command rulewright batch takes any size."
-            )
-        return file
 
 
 @ruleset_view(post=Can.RUN)
