@@ -14,11 +14,12 @@ from bench.contest import CLIPS, DROOLS, US, ZEN, WrongAnswer
 from bench.interfaces import compare_interfaces
 from bench.report import Table, duration
 from bench.targets.growth import growth
+from bench.targets.hints import hints
 from bench.targets.kinds import kinds
 from bench.targets.overheads import overheads
 from bench.workloads.catalogue import WORKLOADS, name_of, race
 
-TARGETS = {each.__name__: each for each in (growth, kinds, overheads)}
+TARGETS = {each.__name__: each for each in (growth, kinds, hints, overheads)}
 KINDS = [*dict.fromkeys(map(name_of, WORKLOADS)), "interfaces", *TARGETS]
 ENGINES = (US, CLIPS, ZEN, DROOLS)
 

@@ -9,6 +9,7 @@ from time import process_time
 
 from bench.contest import US
 from bench.targets import Rows, peak_bytes, seconds
+from bench.targets.command import installed
 from bench.workloads import allocate, decide, duplicates, exposure, join, settle, supply, zones
 from engine.language.checker import check_text
 from engine.ruleset import Ruleset
@@ -35,7 +36,12 @@ def growth() -> Rows:
     yield _ten_times("compiling: ten times the rules", *[partial(_compile, text) for text in texts])
     yield "compiling 10,000 rules from text", f"{seconds(partial(_compile, texts[1])):.2f} s", "3 s"
     Ruleset.parse(texts[1]).run({})
-    yield "loading them a second time", f"{seconds(lambda: Ruleset.parse(texts[1]).run({})):.4f} s", "0.3 s"
+    kept = seconds(lambda: Ruleset.parse(texts[1]).run({}))
+    yield "a second load in one process, from its memory", f"{kept:.4f} s", "0.3 s"
+    with installed() as command:
+        (file := command.folder / "prices.rules").write_text(texts[1], encoding="utf-8")
+        again = command.time("run", file, rounds=1).cpu
+    yield "a second load in a new process: no cache on disk", f"{again:.2f} s, compiled again", "0.3 s"
     with ProcessPoolExecutor(1) as fresh:
         yield (
             "join on 1,000,000 facts, whole process",

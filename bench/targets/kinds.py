@@ -1,4 +1,4 @@
-"""XML and Python objects beside JSON facts, and what the binding properties are worth."""
+"""XML and Python objects beside JSON facts, and what CACHED is worth."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -36,22 +36,6 @@ FACT Applicant CLASS
   score: integer {caching}
   band: integer {caching}
 """ + "".join(f'RULE "{at}" IF Applicant.score < {at} THEN Applicant.band = {at}\n' for at in range(20))
-HINTED_RULES = """
-FACT Reading {readings}
-  sensor: integer
-  level: integer
-FACT Alarm {alarms}
-  sensor: integer
-  level: integer
-  raised: boolean
-FACT Sensor {sensors}
-  id: integer
-  faults: integer
-RULE "Raise" FOR Reading, Sensor, Alarm
-IF Reading.sensor = Sensor.id AND Alarm.sensor = Sensor.id AND Reading.level > Alarm.level
-  AND Sensor.faults MOD 100 = 1 AND Alarm.level MOD 2 = 0 AND Alarm.level >= 0 AND Alarm.level < 1000
-THEN Alarm.raised = true
-"""
 
 
 @dataclass
@@ -93,7 +77,6 @@ def kinds() -> Rows:
         for each in ("SIDE EFFECTS", "CACHED")
     )
     yield "CACHED on a property that 20 rules test", f"{fresh / cached:.1f}x faster", ""
-    yield _hints()
 
 
 def _objects() -> Rows:
@@ -108,18 +91,3 @@ def _objects() -> Rows:
         ruleset = Ruleset.parse(OBJECT_RULES.format(kind="CLASS", caching=caching), classes=[Customer, Order])
         ratio = seconds(partial(ruleset.run, *customers, *orders)) / plain
         yield f"a join on 51,000 objects, {caching}", f"{ratio:.1f}x the time on JSON", target
-
-
-def _hints() -> tuple[str, str, str]:
-    facts = {
-        "Sensor": [{"id": at, "faults": at} for at in range(200)],
-        "Reading": [{"sensor": at % 200, "level": at % 12} for at in range(20_000)],
-        "Alarm": [{"sensor": at % 200, "level": 10 + at % 100 * 2} for at in range(10_000)],
-    }
-    none = dict.fromkeys(["readings", "alarms", "sensors"], "")
-    hints = {"readings": "INSTANCES 20000", "alarms": "INSTANCES 10000 SELECTIVITY 100%"}
-    hints["sensors"] = "INSTANCES 200 SELECTIVITY 1%"
-    unhinted, hinted = (
-        seconds(partial(Ruleset.parse(HINTED_RULES.format(**h)).run, facts)) for h in (none, hints)
-    )
-    return "Instances and Selectivity on a three-way join", f"{unhinted / hinted:.1f}x faster", ""
