@@ -24,7 +24,7 @@ from engine.rule_files import rule_text, vocabularies_for
 from engine.session import Session
 from engine.translator.census import Census
 from engine.translator.machine import Machine
-from engine.translator.network import Mode
+from engine.translator.plans import Mode
 
 MODES_KEPT = 16
 

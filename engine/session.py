@@ -28,7 +28,7 @@ class SessionResult:
 
     def __init__(self, s: State, given: int, memory: Moment) -> None:
         self.values: dict[str, Any] = s.values.shown()
-        self.retracted = retracted_inputs(s, given)
+        self.retracted = copy_json(retracted_inputs(s, given))
         self.calls, self.fired, self.halted = s.calls, s.fired, s.halted
         self._memory = memory
 

@@ -12,7 +12,8 @@ from engine.analysis.scene import ranged_types
 from engine.language.program import Program, Rule, Variable
 from engine.language.types import FactType
 from engine.tracing.phrases import describe
-from engine.translator.network import Mode, Network, RulePlan
+from engine.translator.network import Network
+from engine.translator.plans import Mode, RulePlan
 from engine.translator.terms import Term
 
 

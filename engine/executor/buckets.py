@@ -1,6 +1,6 @@
 """Index buckets that can also answer in order, by range or with a total.
 
-A small bucket works an answer out from its facts. A large one builds a `view` at the first question, and
+A small bucket works an order out from its facts. A large one builds a `view` at the first question, and
 generated code keeps that up from then on.
 """
 
@@ -23,34 +23,12 @@ type Entry = tuple[Any, int, Fact]
 _fact_of = itemgetter(2)
 
 
-class RunningTotal:
-    def __init__(self, values: Iterable[numbers.Number]) -> None:
-        self.whole, self.fraction = 0, Decimal(0)
-        for value in values:
-            self._change(value)
-
-    def _change(self, value: numbers.Number) -> None:
-        if type(value) is int:
-            self.whole += value
-        else:
-            self.fraction = numbers.EXACT.add(self.fraction, value)
-
-    def add(self, entry: Entry) -> None:
-        self._change(entry[0])
-
-    def remove(self, entry: Entry) -> None:
-        value = entry[0]
-        self._change(-value if type(value) is int else value.copy_negate())
-
-    @property
-    def parts(self) -> list[numbers.Number]:
-        return [self.whole, self.fraction] if self.fraction else [self.whole]
-
-
 class Bucket(dict[Fact, Any]):
     """From each fact to the value that it is ordered or added by. Each index asks one kind of question."""
 
     view: Any = None
+    # Exact, and kept up from the first fact on by an index that adds.
+    sum: numbers.Number = 0
 
     def _entries(self) -> Iterator[Entry]:
         return ((value, fact.number, fact) for fact, value in self.items())
@@ -106,19 +84,8 @@ class Bucket(dict[Fact, Any]):
     def greatest(self) -> Any:
         return max(self.values(), default=None) if len(self) <= SMALL else self._in_order()[-1][0]
 
-    def _addends(self) -> list[numbers.Number]:
-        if len(self) <= SMALL:
-            return list(self.values())
-        if self.view is None:
-            self.view = RunningTotal(self.values())
-        parts: list[numbers.Number] = self.view.parts
-        return parts
-
-    def total(self) -> numbers.Number:
-        return numbers.total(self._addends())
-
     def average(self) -> Decimal | None:
-        return numbers.average(self._addends(), len(self))
+        return numbers.average([self.sum], len(self))
 
 
 NO_FACTS = Bucket()

@@ -69,7 +69,7 @@ class Interceptor:
         """`fact` is None for a VALUE."""
 
     def appended(self, fact: FactView | None, member: str, items: Sequence[object]) -> None:
-        """A long list grew by its last item. `items` is live; override this to spare the copies."""
+        """A list grew by its last item. `items` is live; override this to spare the copies."""
         self.assigned(fact, member, tuple(items[:-1]), tuple(items))
 
     def action_called(self, name: str, arguments: Sequence[object]) -> None:

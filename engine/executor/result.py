@@ -1,5 +1,6 @@
 """What a run gives back."""
 
+from collections import defaultdict
 from typing import Any
 
 from msgspec import Struct
@@ -29,27 +30,25 @@ class Result(Struct):
 
 def retracted_inputs(s: State, given: int) -> FactsByType:
     """`given` is the number of the last fact that was there before the first firing."""
-    retracted: FactsByType = {}
+    retracted = defaultdict(list)
     for fact in sorted(s.gone, key=by_number):
         if not fact.alive and fact.number <= given and isinstance(fact, JsonFact):
-            retracted.setdefault(fact.type_name, []).append(fact.shown())
-    return retracted
+            retracted[fact.type_name].append(fact.data)
+    return dict(retracted)
 
 
 def result_of(s: State, given: int) -> Result:
-    facts, retracted, documents, objects = s.facts, {}, [], []
+    result = Result(s.values.data or {}, s.facts, {}, [], s.calls, s.fired, s.halted, [])
     if s.gone:
         dead = {id(fact.data) for fact in s.gone if not fact.alive}
-        left = {name: [data for data in listed if id(data) not in dead] for name, listed in facts.items()}
-        facts, retracted = (
-            {name: listed for name, listed in left.items() if listed},
-            retracted_inputs(s, given),
-        )
+        left = {name: [data for data in listed if id(data) not in dead] for name, listed in s.facts.items()}
+        result.facts = {name: listed for name, listed in left.items() if listed}
+        result.retracted = retracted_inputs(s, given)
     if s.documents:
         # Loading lxml would slow the start of every run on JSON.
         from engine.facts.xml import document_text
 
-        documents = [document_text(document) for document in s.documents]
+        result.documents = [document_text(document) for document in s.documents]
     if s.objects:
-        objects = [fact.data for fact in s.objects.values() if fact.alive]
-    return Result(s.values.data or {}, facts, retracted, documents, s.calls, s.fired, s.halted, objects)
+        result.objects = [fact.data for fact in s.objects.values() if fact.alive]
+    return result

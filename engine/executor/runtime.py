@@ -13,7 +13,7 @@ from engine.executor import agenda, host, matches, memory
 from engine.executor.buckets import NO_FACTS, Bucket
 from engine.executor.state import State
 from engine.facts import json_facts
-from engine.facts.convert import Unfit, plain
+from engine.facts.convert import Unfit, iso_date, plain
 from engine.language.program import Expression, Rule
 from engine.values import numbers, text
 
@@ -26,14 +26,12 @@ def fail(message: str) -> NoReturn:
     raise RunError(message)
 
 
-def check_room[T: Sequence[object]](items: T) -> T:
+def appended(items: Sequence[object] | None, item: object) -> tuple[object, ...]:
+    if not items:
+        return (item,)
     if len(items) >= MAX_ITEMS:
         fail(f"a list grew past {MAX_ITEMS:,} items.")
-    return items
-
-
-def appended(items: tuple[object, ...] | None, item: object) -> tuple[object, ...]:
-    return (*check_room(items), item) if items else (item,)
+    return (*items, item)
 
 
 def bounded_number(number: numbers.Number | None) -> numbers.Number | None:
@@ -60,7 +58,19 @@ def observe(
 
 
 _BY_OWN_NAME: list[Any] = [
-    *(Bucket, Unfit, defaultdict, heappop, heappush, plain, fail, appended, bounded_number, observe),
+    *(
+        Bucket,
+        Unfit,
+        defaultdict,
+        heappop,
+        heappush,
+        iso_date,
+        plain,
+        fail,
+        appended,
+        bounded_number,
+        observe,
+    ),
     *(agenda.advance, agenda.restart, agenda.halt, agenda.revise_later, agenda.stop_loop),
     *(host.call_function, host.call_method, host.perform_action, host.perform_method),
     *(
@@ -76,17 +86,19 @@ _BY_OWN_NAME: list[Any] = [
         matches.lift_locks,
         memory.at,
         memory.frozen,
-        check_room,
         memory.drop_memos,
         memory.retract_all,
     ),
     *(json_facts.as_list, json_facts.own_copy, json_facts.own_tree, json_facts.an_object),
-    *(numbers.average, numbers.remainder, numbers.total, text.matches),
+    *(numbers.average, numbers.remainder, numbers.total, numbers.CONTEXT.plus, text.matches),
     *(numbers.CONTEXT.add, numbers.CONTEXT.subtract, numbers.CONTEXT.multiply, numbers.CONTEXT.divide),
 ]
 NAMES = {each.__name__: each for each in _BY_OWN_NAME} | {
     "by_number": memory.by_number,
     "MEMO_SIZE": MEMO_SIZE,
+    "MAX_ITEMS": MAX_ITEMS,
+    "exact_add": numbers.EXACT.add,
+    "exact_subtract": numbers.EXACT.subtract,
     "NO_FACTS": NO_FACTS,
     # Together they do what Decimal(repr(x)) does, in two thirds of the time.
     "digits_of": msgspec.json.Encoder().encode,

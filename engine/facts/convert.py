@@ -184,12 +184,17 @@ def _moment(value: object, wanted: str) -> datetime | None:
     raise _unfit(wanted, value)
 
 
+def iso_date(text: str) -> date | None:
+    """The usual spelling, read the quick way. None for any other text."""
+    try:
+        return date.fromisoformat(text) if len(text) == 10 and text[4] == text[7] == "-" else None
+    except ValueError:
+        return None
+
+
 def _date(value: object) -> date | None:
-    if type(value) is str and len(value) == 10 and value[4] == value[7] == "-":
-        try:
-            return date.fromisoformat(value)
-        except ValueError:
-            raise _unfit(_A_DATE, value) from None
+    if type(value) is str and (found := iso_date(value)):
+        return found
     if type(value) is date:
         return value
     moment = _moment(value, _A_DATE)

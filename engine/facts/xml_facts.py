@@ -60,7 +60,7 @@ class XmlRow:
             if where == _ABSENT:
                 value = field.member.default
             else:
-                if type(where) is int:
+                if isinstance(where, int):
                     text = None if len(child := children[where]) else child.text
                 else:
                     text = None if where is None else element.get(where)

@@ -39,12 +39,12 @@ def find_bounds(variable: p.Variable, tests: Sequence[Term], *, published: bool 
     for test in tests:
         for pair in _inequalities(test):
             lesser, greater = (Term(node, test.effects) for node in pair)
-            for inner, outer, end in ((greater, lesser, "low"), (lesser, greater, "high")):
+            for inner, outer, side in ((greater, lesser, "low"), (lesser, greater, "high")):
                 known = outer.variables and number not in outer.variables and not outer.calls
                 if known and inner.is_key_of(number) and not inner.live:
                     bounds = by_inner[inner.signature(published=published)]
                     bounds.inner = [inner]
-                    setattr(bounds, end, outer)
+                    setattr(bounds, side, outer)
     found = sorted(by_inner.values(), key=lambda bounds: not bounds.closed)
     if not found or found[0].closed:
         return found[0] if found else None

@@ -9,19 +9,21 @@ from engine.language.types import Kind, ListOf, Member, Scalar
 from engine.translator.effects import among
 from engine.translator.fields import write_read
 from engine.translator.layouts import Layout
-from engine.translator.network import Pattern, Watcher
+from engine.translator.network import Watcher
+from engine.translator.plans import Pattern
 from engine.translator.routing import Router
 from engine.translator.source import Module, Source
 
-# From this length on, a list that no condition tests grows in place.
-LONG_LIST = 32
+
+def _holds_dates(member: Member) -> bool:
+    item = member.type.item if isinstance(member.type, ListOf) else member.type
+    return item in (Scalar.DATE, Scalar.DATETIME)
 
 
 def as_plain(member: Member, code: str) -> str:
-    item = member.type.item if isinstance(member.type, ListOf) else member.type
-    if item in (Scalar.DATE, Scalar.DATETIME):
+    if _holds_dates(member):
         return f"plain({code})"
-    return code if item is member.type else f"(None if {code} is None else list({code}))"
+    return f"(None if {code} is None else list({code}))" if isinstance(member.type, ListOf) else code
 
 
 def write_entry(source: Source, layout: Layout, *, at_start: bool) -> None:
@@ -86,7 +88,9 @@ class Methods:
     def _method(self, name: str, *parameters: str) -> Iterator[Router]:
         source = Source("f", "s", *parameters)
         yield Router(source, self.network)
+        source.inline(lambda call: self.layout.methods[call.name])
         setattr(self.layout.fact_class, name, source.build(self._module))
+        self.layout.methods[name] = source
 
     def _add_property(self, slot: int) -> None:
         source = Source("f")
@@ -127,19 +131,30 @@ class Methods:
         indexed = any(f"m{slot}" in index.attributes for index in layout.indexes)
         with self._method(f"append{slot}", "item") as router:
             source = router.source
+            copying = layout.type, f"set{slot}", "f", f"appended({held}, item)"
             if not isinstance(field, JsonField) or slot not in layout.growing or indexed:
-                source.line(f"f.set{slot}(s, appended({held}, item))")
+                source.call(*copying)
                 return
-            with source.block(f"if type({held}) is not list"):
-                source.line(f"f.set{slot}(s, appended({held}, item))")
-                source.line(f"if len({held}) >= {LONG_LIST}: {held} = list({held})")
-                source.line("return")
-            source.line(f"check_room({held}).append(item); {source.constant(field.append)}(f.data, item)")
-            router.drop_memos([f"m{slot}"])
-            _write_touch(source, layout)
-            if self.network.mode.traced:
-                owner = "None" if layout.is_values else "f"
-                source.line(f"s.interceptor.appended({owner}, {source.constant(field.member.name)}, {held})")
+            with source.block(f"if type({held}) is list and len({held}) < MAX_ITEMS"):
+                self._write_growth(router, slot, field)
+            with source.block("else"):
+                source.call(*copying)
+                source.line(f"{held} = list({held})")
+
+    def _write_growth(self, router: Router, slot: int, field: JsonField) -> None:
+        layout, source = self.layout, router.source
+        source.line(f"f.m{slot}.append(item)")
+        append = f"{source.constant(field.append)}(f.data, item)"
+        if field.key and not field.required:
+            item = "plain(item)" if _holds_dates(field.member) else "item"
+            source.line(f"if f.exact: f.data[{source.constant(field.key)}].append({item})")
+            append = f"else: {append}"
+        source.line(append)
+        router.drop_memos([f"m{slot}"])
+        _write_touch(source, layout)
+        if self.network.mode.traced:
+            owner = "None" if layout.is_values else "f"
+            source.line(f"s.interceptor.appended({owner}, {source.constant(field.member.name)}, f.m{slot})")
 
     def _write_store(
         self,
@@ -152,7 +167,7 @@ class Methods:
         source = router.source
         indexes = [index for index in self.layout.indexes if attribute in index.attributes]
         moving = [w for w in watchers if any(attribute in part.attributes(published=True) for part in w.key)]
-        patterns = [pattern for pattern in patterns if pattern.rises or pattern.plan.doubts]
+        patterns = [pattern for pattern in patterns if pattern.rises_by(attribute) or pattern.plan.doubts]
         gates = {pattern: tests for pattern in patterns if (tests := pattern.gate(attribute))}
         slopes: dict[int, list[Pattern]] = {0: [], 1: [], -1: []}
         for pattern in patterns:
@@ -164,19 +179,19 @@ class Methods:
                 sign: router.before_rise(attribute, sign, each) for sign, each in slopes.items() if each
             }
             router.unfile(indexes)
-            router.tell(moving)
+            router.tell(moving, midway=True)
             before = {pattern: router.outcome(tests) for pattern, tests in gates.items()}
         source.line(f"f.{attribute} = new")
         router.drop_memos([attribute])
         with source.when(self._alive):
             router.file(indexes)
-            router.retest(level)
+            router.retest(level, attribute)
             for sign, name in helped.items():
                 with source.when([name]):
                     router.seed(slopes[sign])
             for pattern, tests in gates.items():
                 with source.when([f"{before[pattern]} != {router.outcome(tests)}"]):
-                    router.retest([pattern])
+                    router.retest([pattern], attribute)
             router.tell(watchers)
 
     def _add_publisher(self, slot: int) -> None:
@@ -217,13 +232,13 @@ class Methods:
         source = router.source
         self._write_forget_answers(source)
         for slot in self._publishers:
-            source.line(f"f.publish{slot}(s)")
-        source.unless(self._alive, "return")
-        if remembering := frozenset(pattern.number for pattern in patterns if pattern.plan.remembers):
-            source.line(f"if f in s.held: refresh(s, f, {source.constant(remembering)})")
-        router.retest([pattern for pattern in patterns if pattern.plan.eager])
-        router.tell(_watchers(self.layout.watchers, volatile=True))
-        self._write_lift(source)
+            source.call(self.layout.type, f"publish{slot}", "f")
+        with source.when(self._alive):
+            if remembering := frozenset(pattern.number for pattern in patterns if pattern.plan.remembers):
+                source.line(f"if f in s.held: refresh(s, f, {source.constant(remembering)})")
+            router.retest([pattern for pattern in patterns if pattern.plan.eager])
+            router.tell(_watchers(self.layout.watchers, volatile=True))
+            self._write_lift(source)
 
     def _write_lift(self, source: Source) -> None:
         if any(pattern.plan.rule.group is not None for pattern in self.layout.patterns):
@@ -232,15 +247,16 @@ class Methods:
     def _add_reassert(self) -> None:
         with self._method("reassert") as router:
             self._write_refresh(router, self.layout.patterns)
-            write_report(router.source, self.layout, "assert")
-            if self.layout.has_children:
-                router.source.line("for child in f.taken: child.reassert(s)")
-                router.source.line("f.taken = ()")
+            with router.source.when(self._alive):
+                write_report(router.source, self.layout, "assert")
+                if self.layout.has_children:
+                    router.source.line("for child in f.taken: child.reassert(s)")
+                    router.source.line("f.taken = ()")
 
     def _add_revive(self) -> None:
         with self._method("revive") as router:
             if self.layout.retractable:
-                router.source.line("if f.alive: return")
+                router.source.open("if not f.alive")
                 router.source.line("f.alive = True")
                 write_entry(router.source, self.layout, at_start=False)
                 if self.layout.has_children:
@@ -250,7 +266,7 @@ class Methods:
         layout = self.layout
         with self._method("retract") as router:
             line = router.source.line
-            line("if not f.alive: return")
+            router.source.open("if f.alive")
             line("f.alive = False")
             write_report(router.source, layout, "retract")
             router.unfile(layout.indexes)

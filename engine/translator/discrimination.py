@@ -19,6 +19,8 @@ DENSE_ENTRIES = 64
 # A value and its side: (5, 0) lies just below 5 and (5, 1) just above.
 type Cut = tuple[Any, int]
 type Interval = tuple[Cut | None, Cut | None]
+# The subjects that are tested for equality, and the one that is tested for a range.
+type Shape = tuple[tuple[str, ...], str | None]
 
 _MIRRORED = {
     p.Operator.LESS: p.Operator.GREATER,
@@ -91,6 +93,10 @@ class Constraints:
                     self.answered.append(test)
                     if _is_float_safe(subject, operator, value):
                         self.float_safe.append(subject)
+
+    @property
+    def shape(self) -> Shape:
+        return tuple(sorted(self.allowed)), self.ranged
 
     def _add(self, name: str, operator: p.Operator, value: Any) -> bool:
         if operator is p.Operator.EQUAL or operator is p.Operator.IN:
@@ -178,7 +184,7 @@ class Table:
 
 
 def tables_for(rows: Sequence[tuple[Constraints, int]]) -> list[Table]:
-    groups: dict[tuple[tuple[str, ...], str | None], list[tuple[Constraints, int]]] = defaultdict(list)
+    groups: dict[Shape, list[tuple[Constraints, int]]] = defaultdict(list)
     for constraints, task in rows:
-        groups[tuple(sorted(constraints.allowed)), constraints.ranged].append((constraints, task))
+        groups[constraints.shape].append((constraints, task))
     return [Table(equal, ranged, members) for (equal, ranged), members in groups.items()]

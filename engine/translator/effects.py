@@ -46,8 +46,8 @@ class Effects:
         for rule in program.rules:
             self._note_rule(rule)
         self._note_copied_reads()
-        self._add_nested(self.retracted)
-        self._add_nested(self.reasserted)
+        self.retracted = self.with_nested(self.retracted)
+        self.reasserted = self.with_nested(self.reasserted)
 
     def slot(self, owner: FactType, member: Member) -> int:
         # One object can be an instance of unrelated classes whose members only share a name.
@@ -66,6 +66,9 @@ class Effects:
             or not self._subtypes[owner].isdisjoint(self._subtypes[other])
             for other in others
         )
+
+    def has_one_layout(self, owner: FactType) -> bool:
+        return owner.kind is Kind.JSON and len(self._subtypes[owner]) == 1
 
     def is_live(self, owner: FactType, member: Member) -> bool:
         """Whether some fact of the type has this member as SIDE EFFECTS."""
@@ -201,10 +204,11 @@ class Effects:
                 self._note(self.read, source)
             waiting = [copy for copy in waiting if copy not in used]
 
-    def _add_nested(self, types: set[FactType]) -> None:
+    def with_nested(self, types: set[FactType]) -> set[FactType]:
         declared = self.program.types.values()
         while more := [t for t in declared if t not in types and t.parent and self.overlaps(t.parent, types)]:
-            types.update(more)
+            types = types.union(more)
+        return types
 
 
 def among(table: ByMember, slot: int, types: Collection[FactType]) -> bool:

@@ -1,14 +1,16 @@
 """Generates the task that fires a rule: take the next match, check it, run the block, publish."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from engine.language import program as p
 from engine.language.types import Kind, Member, Scalar
 from engine.translator.expressions import describe, name_of
-from engine.translator.matching import carried_names, seed_tests, still_true
-from engine.translator.network import Network, RulePlan
+from engine.translator.matching import carried_names, each_match, seed_tests, still_true, write_join
+from engine.translator.network import Network
+from engine.translator.plans import RulePlan
 from engine.translator.reading import Reader
-from engine.translator.source import SMALL_INTEGER, Module, Source, tuple_of
+from engine.translator.source import SMALL_INTEGER, Source, tuple_of
 
 
 def lock_order(rule: p.Rule) -> list[p.Variable]:
@@ -16,20 +18,20 @@ def lock_order(rule: p.Rule) -> list[p.Variable]:
     return sorted(rule.bindings, key=lambda variable: variable.type.name)
 
 
-def build_firing(plan: RulePlan, network: Network, module: Module) -> Any:
-    source = Source("s", "queue")
-    rule, names = plan.rule, carried_names(plan)
+def write_firing(plan: RulePlan, network: Network) -> Source:
+    source = Source("s", "seeds" if plan.uninterrupted else "queue")
+    rule, names, reader = plan.rule, carried_names(plan), Reader(source, network)
     task = source.constant(plan.task)
-    source.line("agenda = s.agenda; fired = s.fired; v0 = s.values")
-    if plan.fills_once:
-        source.line("if len(queue) > 1 and queue[0] < queue[-1]: queue.sort(reverse=True)")
-    with source.block("while queue"):
-        network.mode.tick(source)
-        source.line(f"entry = {'queue.pop()' if plan.fills_once else 'heappop(queue)'}")
-        if plan.streams:
-            source.line(f"if len(entry) > {2 * len(names)}: advance(queue, *entry[-2:]); continue")
-        source.line(f"{'_, ' * len(names)}{', '.join(names)} = entry")
-        _write_admission(source, plan, network, tuple_of([task, *names]))
+    source.line("fired = s.fired; v0 = s.values")
+    source.line("del s.work[heappop(s.agenda)]" if plan.uninterrupted else "agenda = s.agenda")
+    walks = plan.walks(network.effects)
+    if plan.uninterrupted and not walks:
+        source.line("queue = []")
+        write_join(reader, plan.driver)
+    with each_match(reader, plan.driver) if walks else _each_entry(reader, plan):
+        if not (walks and plan.driver.direct):
+            _write_retest(reader, plan, tuple_of([task, *names]))
+        _write_admission(source, plan)
         name = source.constant(rule.name)
         source.line(f"if len(fired) >= s.limit: stop_loop(s, {name})")
         source.line(f"fired.append({name})")
@@ -38,29 +40,57 @@ def build_firing(plan: RulePlan, network: Network, module: Module) -> Any:
             source.line(f"s.interceptor.rule_fired({source.constant(rule)}, {facts})")
         Block(source, network).write(rule.actions)
         if plan.repeats:
-            source.line("if not queue or queue[0] != entry: heappush(queue, entry)")
+            lasting = still_true(reader, plan.carried, plan.tests)
+            with source.when(["(not queue or queue[0] != entry)", *lasting]):
+                source.line("heappush(queue, entry)")
         elif _remembers_afterwards(plan):
             falling = plan.tests if plan.doubts else ()
-            with source.when(still_true(Reader(source, network), plan.carried, falling)):
+            with source.when(still_true(reader, plan.carried, falling)):
                 _write_remember(source, plan)
-        source.line(f"if agenda[0] != {task}: return")
-    source.line("del s.work[heappop(agenda)]")
-    return source.build(module)
+        if not plan.uninterrupted:
+            source.line(f"if agenda[0] != {task}: return")
+    if not plan.uninterrupted:
+        source.line("del s.work[heappop(agenda)]")
+    return source
 
 
-def _write_admission(source: Source, plan: RulePlan, network: Network, key: str) -> None:
-    """Skips an entry that has fired, is no longer true, or is locked out by its group."""
-    reader, rule = Reader(source, network), plan.rule
+@contextmanager
+def _each_entry(reader: Reader, plan: RulePlan) -> Iterator[None]:
+    """Takes the entries in order. A queue that can gain no more is sorted once, which beats a heap."""
+    source, names = reader.source, carried_names(plan)
+    complete = plan.settled and not plan.streams
+    if complete:
+        entries = "set(queue)" if plan.driver.direct and plan.driver.reseeded else "queue"
+        source.line(
+            f"if len(queue) > 1 and queue[0] <= queue[-1]: queue[:] = sorted({entries}, reverse=True)"
+        )
+    with source.block("while queue"):
+        reader.tick()
+        source.line(f"entry = {'queue.pop()' if complete else 'heappop(queue)'}")
+        if plan.streams:
+            source.line(f"if len(entry) > {2 * len(names)}: advance(queue, *entry[-2:]); continue")
+        source.line(f"{'_, ' * len(names)}{', '.join(names)} = entry")
+        yield
+
+
+def _write_retest(reader: Reader, plan: RulePlan, key: str) -> None:
+    """Skips a match that has fired, or is no longer true."""
+    source = reader.source
     if plan.remembers or plan.lock_lifts:
         source.line(f"key = {key}")
     if plan.eager:
         source.line("if s.matches.get(key) is not False: continue")
-    else:
-        if plan.remembers:
-            source.line("if key in s.matches: continue")
-        direct = plan.driver.direct
-        tests = seed_tests(reader, plan.driver) if direct else still_true(reader, plan.carried, plan.tests)
-        source.unless(tests, "continue")
+        return
+    if plan.remembers:
+        source.line("if key in s.matches: continue")
+    direct = plan.driver.direct
+    tests = seed_tests(reader, plan.driver) if direct else still_true(reader, plan.carried, plan.tests)
+    source.unless(tests, "continue")
+
+
+def _write_admission(source: Source, plan: RulePlan) -> None:
+    """Skips a match that its group locks out, and notes one that goes on to fire."""
+    rule = plan.rule
     if plan.lock_lifts or (rule.group is not None and plan.eager):
         source.line("if not take_lock(s, key): continue")
     elif rule.group is not None:
@@ -91,16 +121,22 @@ class Block:
         self.network = network
         self.effects = network.effects
         self.reader = Reader(source, network, published=False)
-        # Each statement, with the fact whose whole publication would cover it.
-        self._at_end: dict[str, p.Variable | None] = {}
+        # Each fact with a method to call, or with the members of an Update to report.
+        self._at_end: dict[tuple[p.Variable, str | tuple[str, ...]], None] = {}
         self._whole: set[p.Variable] = set()
 
     def write(self, actions: tuple[p.Action, ...]) -> None:
         for action in actions:
             self._write_action(action)
-        for statement, part_of in self._at_end.items():
-            if part_of not in self._whole:
-                self.source.line(statement)
+        for variable, due in self._at_end:
+            if isinstance(due, tuple):
+                fact, members = name_of(variable), self.source.constant(due)
+                self.source.line(f"if {fact}.alive: s.interceptor.fact_activity('update', {fact}, {members})")
+            elif not (due.startswith("publish") and variable in self._whole):
+                self._call(variable, due)
+
+    def _call(self, variable: p.Variable, method: str, *arguments: str) -> None:
+        self.source.call(variable.type, method, name_of(variable), *arguments)
 
     def _write_action(self, action: p.Action) -> None:
         line, reader = self.source.line, self.reader
@@ -116,12 +152,13 @@ class Block:
                     self._publish(variable, member, assigned=False)
                 if not members:
                     self._publish_whole(variable, "update")
-                self._report("update", variable, members)
+                if self.network.mode.traced:
+                    self._at_end[variable, tuple(member.name for member in members)] = None
             case p.Reassert(variable):
-                line(f"{name_of(variable)}.revive(s)")
+                self._call(variable, "revive")
                 self._publish_whole(variable, "reassert")
             case p.Retract(variable):
-                line(f"{name_of(variable)}.retract(s)")
+                self._call(variable, "retract")
             case p.RetractAll(target):
                 types = [target] if target else self.effects.retractable
                 memories = tuple_of([f"s.{self.network.indexes.index(each).name}" for each in types])
@@ -145,9 +182,7 @@ class Block:
 
     def _assign(self, method: str, target: p.Read, code: str) -> None:
         variable = target.variable
-        self.source.line(
-            f"{name_of(variable)}.{method}{self.effects.slot(variable.type, target.member)}(s, {code})"
-        )
+        self._call(variable, f"{method}{self.effects.slot(variable.type, target.member)}", code)
         if self.effects.publishes_on_assignment(variable.type):
             self._publish(variable, target.member, assigned=True)
 
@@ -156,18 +191,11 @@ class Block:
         # With no test to tell, a publication still reads the member again where that can give another value.
         rereads = kind is Kind.CLASS or (kind is Kind.XML and not assigned)
         if rereads or self.effects.overlaps(variable.type, self.effects.tested.get(slot, ())):
-            self._at_end[f"{name_of(variable)}.publish{slot}(s)"] = variable
+            self._at_end[variable, f"publish{slot}"] = None
 
     def _publish_whole(self, variable: p.Variable, method: str) -> None:
         self._whole.add(variable)
-        self._at_end[f"{name_of(variable)}.{method}(s)"] = None
-
-    def _report(self, activity: str, variable: p.Variable, members: tuple[Member, ...]) -> None:
-        if self.network.mode.traced:
-            fact, names = name_of(variable), self.source.constant(tuple(member.name for member in members))
-            self._at_end[f"if {fact}.alive: s.interceptor.fact_activity({activity!r}, {fact}, {names})"] = (
-                None
-            )
+        self._at_end[variable, method] = None
 
     def _create(self, action: p.Create) -> None:
         constructors = self.network.constructors
@@ -176,6 +204,4 @@ class Block:
             self.reader.operand(action.parent, f"Assert new {action.type}").code if action.parent else "None"
         )
         values = [self._stored(member, value) for member, value in action.members]
-        self.source.line(
-            f"create{constructors.setdefault(kind, len(constructors))}({', '.join(['s', parent, *values])})"
-        )
+        self.source.call(None, f"create{constructors.setdefault(kind, len(constructors))}", parent, *values)

@@ -26,6 +26,7 @@ class Index(Struct):
     grows_only: bool
     # Whether the dicts are Buckets.
     answers: bool
+    adds: bool
 
     @property
     def empty(self) -> str:
@@ -75,6 +76,7 @@ class Indexes:
                 attributes={name for term in terms for name in term.attributes(published=published)},
                 grows_only=stays and not values,
                 answers=bool(values),
+                adds=adds,
             )
         return self._known[identity]
 

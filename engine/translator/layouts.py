@@ -10,6 +10,7 @@ from engine.language.program import NOW, TODAY
 from engine.language.types import FactType, Kind, Member
 from engine.translator.effects import among
 from engine.translator.network import Network
+from engine.translator.source import Source
 
 
 class Layout:
@@ -52,7 +53,10 @@ class Layout:
         self.retractable = not self.is_values and self.is_among(effects.retracted)
         self.has_children = any(each.parent and effects.may_retract(each.parent) for each in self.nested)
         self.has_methods = storage is Kind.CLASS and any(each.methods for each in self.types)
+        # Whether nothing ever looks at these facts in working memory.
+        self.is_unseen = not (self.indexes or self.patterns or self.hosted or network.mode.traced)
         self.fact_class = self._fact_class()
+        self.methods: dict[str, Source] = {}
 
     def is_among(self, types: set[FactType]) -> bool:
         return self.hosted or not types.isdisjoint(self.types)

@@ -9,6 +9,7 @@ from engine.language.types import FactType, Kind, ListOf, Scalar
 from engine.translator.changes import as_plain, write_entry, write_report
 from engine.translator.effects import among
 from engine.translator.fields import READY, write_read
+from engine.translator.floats import LARGEST, SMALLEST
 from engine.translator.layouts import Layout
 from engine.translator.source import Module, Source, tuple_of
 
@@ -50,17 +51,13 @@ def _write_json_member(source: Source, layout: Layout, slot: int, field: JsonFie
         key = source.constant(field.key)
         line(f"x = data.get({key})")
         cases = []
+        if member.type is Scalar.DATE:
+            cases.append(("type(x) is str and (x := iso_date(x))", "pass"))
         if member.type is Scalar.DECIMAL:
-            needed = (
-                among(layout.effects.needed, slot, layout.types) and slot not in layout.network.only_ranged
-            )
-            needed |= mode.traced or mode.hosted
-            cases.append(
-                (
-                    "type(x) is float and -1e99 < x < 1e99",
-                    "x = decimal_of(digits_of(x))" if needed else "pass",
-                )
-            )
+            needed = among(layout.effects.needed, slot, layout.types) and slot not in layout.network.rough
+            if not (needed or mode.traced or mode.hosted):
+                cases.append((f"type(x) is float and {SMALLEST} < x < {LARGEST}", "pass"))
+            cases.append(("type(x) is float and -1e99 < x < 1e99", "x = decimal_of(digits_of(x))"))
         if member.type in READY:
             cases.append((READY[member.type], "pass"))
         if not field.required:
@@ -118,7 +115,7 @@ def build_json_loader(layout: Layout, module: Module, loader_of: Callable[[FactT
     return source.build(module)
 
 
-def build_json_constructor(layout: Layout, module: Module, names: Sequence[str]) -> Any:
+def write_json_constructor(layout: Layout, names: Sequence[str]) -> Source:
     arguments = {name: f"a{at}" for at, name in enumerate(names)}
     source = Source("s", "parent", *arguments.values())
     line, constant = source.line, source.constant
@@ -140,12 +137,15 @@ def build_json_constructor(layout: Layout, module: Module, names: Sequence[str])
         line(f"else: s.facts[{name}] = [data]")
     else:
         line(f"position = parent.layout.path_to({constant(layout.type)}).append(parent.data, data)")
+    if layout.is_unseen:
+        line("s.count += 1")
+        return source
     _write_birth(source, layout)
     line("f.exact = True")
     for slot, value in values.items():
         _write_slots(source, layout, slot, value)
     _write_arrival(source, layout, given=False)
-    return source.build(module)
+    return source
 
 
 def build_maker(layout: Layout, module: Module, *, given: bool) -> Any:

@@ -8,13 +8,13 @@ from engine.translator.expressions import Value, name_of
 from engine.translator.planner import KeyPart, Step
 from engine.translator.ranges import may_be_null
 from engine.translator.source import key_of
-from engine.translator.terms import Term
+from engine.translator.terms import FALSE, TRUE, Term
 
 if TYPE_CHECKING:
     from engine.translator.reading import Reader
 
 _ZERO = p.Constant(0, Scalar.INTEGER)
-_ANSWERS = {"SUM": "total", "AVG": "average", "MIN": "least", "MAX": "greatest"}
+_ANSWERS = {"SUM": "{}.sum", "AVG": "{}.average()", "MIN": "{}.least()", "MAX": "{}.greatest()"}
 
 
 class Lookup:
@@ -24,6 +24,7 @@ class Lookup:
         self._reader = reader
         self._step = step
         self._key = sorted(step.key, key=lambda part: part.inner.signature(published=reader.published))
+        self._stays = step.stays(reader.effects)
         self._live = any(part.inner.live for part in self._key)
 
     def facts(self, order: str | None = None) -> str:
@@ -38,11 +39,20 @@ class Lookup:
             found = f"{self._bucket(values=bounds.inner)}.{question}({', '.join(ends)})"
         elif order is None:
             return self._bucket()
-        elif reader.effects.stays(step.variable.type, [r for part in self._key for r in part.inner.reads]):
+        elif self._stays:
             return f"reversed({self._bucket()})" if newest else self._bucket()
         else:
-            return f"{self._bucket(values=[Term(_ZERO, reader.effects)])}.by_age({newest})"
+            return f"{self._aged_bucket()}.by_age({newest})"
         return f"sorted({found}, key=by_number, reverse={newest})" if order else found
+
+    def size_in_order(self) -> str | None:
+        """How many facts a walk in order would meet, where a bucket can say."""
+        if self._live or (self._step.bounds and self._step.bounds.closed):
+            return None
+        return f"len({self._bucket() if self._stays else self._aged_bucket()})"
+
+    def _aged_bucket(self) -> str:
+        return self._bucket(values=[Term(_ZERO, self._reader.effects)])
 
     def kept_up(self, node: p.Range) -> Value | None:
         """A range's answer straight from an index, where that is possible and worth keeping up."""
@@ -53,13 +63,13 @@ class Lookup:
             if self._live or not self._is_worth_keeping(node, [*tests, *value]):
                 return None
             if counts and node.value is not None:
-                untrue = p.Not(
-                    p.Choice(node.value, *(p.Constant(each, node.type) for each in (True, False)), node.type)
-                )
+                untrue = p.Not(p.Choice(node.value, TRUE, FALSE, node.type))
                 tests, value = [*tests, Term(untrue, reader.effects)], []
         if not counts:
             bucket = self._bucket(tests, value, adds=node.function in ("SUM", "AVG"))
-            return Value(f"{bucket}.{_ANSWERS[node.function]}()", nullable=may_be_null(node))
+            answer = _ANSWERS[node.function].format(bucket)
+            rounded = node.function == "SUM" and node.type is Scalar.DECIMAL
+            return Value(f"plus({answer})" if rounded else answer, nullable=may_be_null(node))
         bucket = self._in(self._passing_index(self._key), "()") if self._live else self._bucket(tests)
         return Value(
             {"COUNT": "len({})", "EXISTS": "(not not {})", "ALL": "(not {})"}[node.function].format(bucket)

@@ -18,14 +18,18 @@ from engine.language.program import Program, reference_facts
 from engine.language.types import FactType, Kind
 from engine.translator import loading
 from engine.translator.changes import Methods
-from engine.translator.firing import build_firing, lock_order
+from engine.translator.firing import lock_order, write_firing
 from engine.translator.layouts import Layout
-from engine.translator.matching import build_filter, build_join, build_recheck
-from engine.translator.network import Mode, Network, RulePlan
-from engine.translator.source import Module, Source
+from engine.translator.matching import build_filter, build_join, build_recheck, is_quick_to_test
+from engine.translator.network import Network
+from engine.translator.plans import Mode, RulePlan
+from engine.translator.source import Call, Module, Source
 
 if TYPE_CHECKING:
     from engine.facts.xml_facts import XmlIntake
+
+# Past this many rules, copying the facts' methods into each would slow compiling more than it speeds runs.
+MOST_RULES_INLINED = 300
 
 
 class Machine:
@@ -36,12 +40,12 @@ class Machine:
         self.network = network = Network(program, mode)
         self._module = Module(NAMES)
         self._layouts: dict[tuple[object, ...], Layout] = {}
+        self._constructors: dict[str, Source] = {}
         self._makers: dict[tuple[object, ...], Maker] = {}
         self._tasks: dict[int, Task] = {REVISE: revise, HALT: stop}
         self._rules: dict[int, CompiledRule] = {}
         # The rules' code comes first, since it decides which indexes the facts must keep up.
-        for plan in network.plans:
-            self._add_rule(plan)
+        firings = {plan.task: self._add_rule(plan) for plan in network.plans}
         self.objects = ObjectIntake(self)
         self.values = self.layout([program.values], Kind.JSON)
         self.load_values: Callable[[State, dict[str, Any]], None]
@@ -51,7 +55,11 @@ class Machine:
         self._reference_loaders: dict[FactType, Callable[[State, object], None]] = {}
         self._add_loaders()
         for (fact_type, names), number in network.constructors.items():
-            self._module.names[f"create{number}"] = self._constructor(fact_type, names)
+            self._add_constructor(f"create{number}", fact_type, names)
+        for task, firing in firings.items():
+            if len(firings) <= MOST_RULES_INLINED:
+                firing.inline(self._source_of)
+            self._tasks[task] = firing.build(self._module)
         self.new_state: Callable[[Host, Interceptor | None], State] = self._build_new_state(None)
         if self._reference_loaders:
             self.new_state = self._build_new_state(self._reference_state())
@@ -78,7 +86,8 @@ class Machine:
             )
         return self._makers[key]
 
-    def _add_rule(self, plan: RulePlan) -> None:
+    def _add_rule(self, plan: RulePlan) -> Source:
+        """Returns its firing, which is built once the methods that it calls are known."""
         network, module = self.network, self._module
         places = {variable.number: place for place, variable in enumerate(plan.carried, 1)}
         holders = [(each.number, places.get(at, 0)) for at, each in plan.patterns.items() if each.watched]
@@ -93,10 +102,12 @@ class Machine:
         for pattern in plan.patterns.values():
             if pattern.filters and (pattern.reseeded or pattern is plan.driver):
                 pattern.passes = build_filter(pattern, network, module)
-        tasks = {pattern.number: build_join(pattern, network, module) for pattern in plan.joined}
-        tasks[plan.task] = build_firing(plan, network, module)
-        self._tasks |= tasks
-        self._rules |= dict.fromkeys(tasks, compiled)
+        if plan.driver.direct and not plan.settled and any(test.ranges for test in plan.tests):
+            plan.driver.quick_to_test = is_quick_to_test(plan, network)
+        apart = [] if plan.uninterrupted else plan.joined
+        self._tasks |= {pattern.number: build_join(pattern, network, module) for pattern in apart}
+        self._rules |= dict.fromkeys([plan.task, *[pattern.number for pattern in apart]], compiled)
+        return write_firing(plan, network)
 
     def _add_loaders(self) -> None:
         types = [each for each in self.program.types.values() if each.kind is not Kind.XML]
@@ -111,11 +122,24 @@ class Machine:
             elif each.parent is None:
                 self.loaders[each.name] = loader
 
-    def _constructor(self, fact_type: FactType, names: tuple[str, ...]) -> Any:
+    def _add_constructor(self, name: str, fact_type: FactType, members: tuple[str, ...]) -> None:
         if fact_type.kind is Kind.XML:
-            return self.xml.constructor(fact_type, names)
-        mapping = loading.build_json_constructor(self.layout([fact_type], Kind.JSON), self._module, names)
-        return mapping if fact_type.kind is Kind.JSON else self.objects.constructor(fact_type, names, mapping)
+            self._module.names[name] = self.xml.constructor(fact_type, members)
+            return
+        source = loading.write_json_constructor(self.layout([fact_type], Kind.JSON), members)
+        self._module.names[name] = mapping = source.build(self._module)
+        if fact_type.kind is Kind.JSON:
+            self._constructors[name] = source
+        else:
+            self._module.names[name] = self.objects.constructor(fact_type, members, mapping)
+
+    def _source_of(self, call: Call) -> Source | None:
+        """What a call runs, unless that depends on the fact."""
+        if not isinstance(call.owner, FactType):
+            return self._constructors.get(call.name)
+        if self.network.effects.has_one_layout(call.owner):
+            return self.layout([call.owner], Kind.JSON).methods[call.name]
+        return None
 
     def _reference_state(self) -> State:
         """Reference data, loaded and indexed once for all runs."""
@@ -145,9 +169,7 @@ class Machine:
                 each.kind is Kind.CLASS for each in self.program.types.values()
             ),
             "gone = {}": network.mode.hosted or network.effects.retracted,
-            "streams = {}": any(
-                each.lazy and each.reseeded for plan in network.plans for each in plan.joined
-            ),
+            "streams = {}": any(each.restarts for plan in network.plans for each in plan.joined),
             "touched = {}": network.mode.hosted,
             "matches = {}": remembers or groups,
             "held = {}; doubted = {}": remembers or any(plan.doubts for plan in network.plans),

@@ -1,12 +1,14 @@
 """Generates the functions that find a rule's matches, and the one that tests a match again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from engine.language import program as p
 from engine.translator.expressions import name_of
 from engine.translator.lookups import Lookup
-from engine.translator.network import Network, Pattern, RulePlan
+from engine.translator.network import Network
+from engine.translator.plans import Pattern, RulePlan
 from engine.translator.reading import Reader
 from engine.translator.source import Module, Source, tuple_of
 from engine.translator.terms import Term
@@ -26,8 +28,7 @@ def still_true(reader: Reader, variables: Iterable[p.Variable], tests: Iterable[
 
 
 def seed_tests(reader: Reader, pattern: Pattern) -> list[str]:
-    answered = [*pattern.constraints.answered, *pattern.filters]
-    due = [test for test in pattern.join.seed_tests if test.can_fall or test not in answered]
+    due = [test for test in pattern.join.seed_tests if test.can_fall or test not in pattern.early_tests]
     return still_true(reader, [pattern.variable], ()) + [reader.test(pattern.plan.rule, test) for test in due]
 
 
@@ -41,9 +42,7 @@ def build_filter(pattern: Pattern, network: Network, module: Module) -> Any:
 
 def build_join(pattern: Pattern, network: Network, module: Module) -> Any:
     """The task that turns a pattern's seeds into entries of its rule's queue."""
-    plan, seed = pattern.plan, name_of(pattern.variable)
-    source = Source("s", "seeds")
-    reader = Reader(source, network)
+    plan, source = pattern.plan, Source("s", "seeds")
     task = source.constant(plan.task)
     source.line("work = s.work")
     source.line("del work[heappop(s.agenda)]")
@@ -53,32 +52,36 @@ def build_join(pattern: Pattern, network: Network, module: Module) -> Any:
         source.line(f"queue = work.get({task}, [])")
     if 0 in plan.patterns:
         source.line("v0 = s.values")
-    if pattern.reseeded:
-        source.line("if len(seeds) > 1: seeds = sorted(set(seeds))")
-    with source.block(f"for _, {seed} in seeds"):
-        reader.tick()
-        source.unless(seed_tests(reader, pattern), "continue")
-        if pattern.lazy:
-            known = dict.fromkeys([seed, "v0"] if 0 in plan.patterns else [seed])
-            with source.helper("s", *known) as stream:
-                _write_loops(reader, pattern, f"yield {_entry(plan)}")
-            _write_start(reader, pattern, stream)
-        elif plan.eager:
-            _write_loops(reader, pattern, f"confirm(s, {tuple_of([task, *carried_names(plan)])})")
-        else:
-            _write_loops(reader, pattern, f"heappush(queue, {_entry(plan)})")
+    write_join(Reader(source, network), pattern)
     if not plan.eager:
         source.line(f"if queue and {task} not in work: work[{task}] = queue; heappush(s.agenda, {task})")
     return source.build(module)
 
 
+def write_join(reader: Reader, pattern: Pattern) -> None:
+    """From `seeds` to the heap `queue`."""
+    source, plan, seed = reader.source, pattern.plan, name_of(pattern.variable)
+    with _each_seed(reader, pattern):
+        if pattern.lazy:
+            known = dict.fromkeys([seed, "v0"] if 0 in plan.patterns else [seed])
+            with source.helper("s", *known) as stream:
+                _write_loops(reader, pattern, f"yield {_entry(plan)}", waits=True)
+            _write_start(reader, pattern, stream)
+        elif plan.eager:
+            match = tuple_of([source.constant(plan.task), *carried_names(plan)])
+            _write_loops(reader, pattern, f"confirm(s, {match})")
+        else:
+            _write_loops(reader, pattern, f"heappush(queue, {_entry(plan)})")
+
+
 def _write_start(reader: Reader, pattern: Pattern, stream: str) -> None:
     source, steps = reader.source, pattern.join.steps
-    if all(step.variable.type.rows is None for step in steps):
-        with source.block(f"if s.count < {int(FEW_COMBINATIONS ** (1 / max(2, len(steps))))}"):
-            _write_loops(reader, pattern, f"heappush(queue, {_entry(pattern.plan)})", waits=False)
+    size = Lookup(reader, steps[0]).size_in_order() if len(steps) == 1 else None
+    if size or all(step.variable.type.rows is None for step in steps):
+        with source.block(f"if {size or 's.count'} < {int(FEW_COMBINATIONS ** (1 / max(2, len(steps))))}"):
+            _write_loops(reader, pattern, f"heappush(queue, {_entry(pattern.plan)})")
             source.line("continue")
-    if pattern.reseeded:
+    if pattern.restarts:
         source.line(
             f"restart(s, ({source.constant(pattern.number)}, {name_of(pattern.variable)}), queue, {stream})"
         )
@@ -92,7 +95,14 @@ def _entry(plan: RulePlan) -> str:
     return tuple_of([f"{sign}{name}.number" for name in names] + names)
 
 
-def _write_loops(reader: Reader, pattern: Pattern, innermost: str, *, waits: bool = True) -> None:
+def _write_loops(reader: Reader, pattern: Pattern, innermost: str, *, waits: bool = False) -> None:
+    with _loops(reader, pattern, waits=waits):
+        reader.source.line(innermost)
+
+
+@contextmanager
+def _loops(reader: Reader, pattern: Pattern, *, waits: bool) -> Iterator[None]:
+    """With `waits`, rules fire between one match and the next."""
     source, plan, steps = reader.source, pattern.plan, pattern.join.steps
     order = ("newest" if plan.newest_first else "oldest") if pattern.lazy else None
     for step in steps:
@@ -100,14 +110,40 @@ def _write_loops(reader: Reader, pattern: Pattern, innermost: str, *, waits: boo
         reader.tick()
         tests = step.tests if reader.network.mode.watching else step.residual
         source.unless([reader.test(plan.rule, test) for test in tests], "continue")
-    source.line(innermost)
+    yield
     for depth in reversed(range(len(steps))):
-        if pattern.lazy and waits:
-            # Rules fired while the stream waited: leave a loop whose outer facts no longer match.
+        if waits:
+            # Leave a loop whose outer facts no longer match.
             variables = [pattern.variable, *[step.variable for step in steps[:depth]]]
             tests = [*pattern.join.seed_tests, *[test for step in steps[:depth] for test in step.tests]]
             source.unless(still_true(reader, variables, [t for t in tests if not t.ranges]), "break")
         source.close()
+
+
+@contextmanager
+def each_match(reader: Reader, pattern: Pattern) -> Iterator[None]:
+    """Loops over the matches of `seeds` in firing order, for a rule that `walks`."""
+    with _each_seed(reader, pattern), _loops(reader, pattern, waits=True):
+        yield
+
+
+@contextmanager
+def _each_seed(reader: Reader, pattern: Pattern) -> Iterator[None]:
+    """Seeds that only came with the input are in order already."""
+    source = reader.source
+    if pattern.reseeded:
+        source.line("if len(seeds) > 1: seeds = sorted(set(seeds))")
+    with source.block(f"for _, {name_of(pattern.variable)} in seeds"):
+        reader.tick()
+        source.unless(seed_tests(reader, pattern), "continue")
+        yield
+
+
+def is_quick_to_test(plan: RulePlan, network: Network) -> bool:
+    reader = Reader(Source(), network)
+    for test in plan.tests:
+        reader.holds(test.node)
+    return not reader.source.has_helpers
 
 
 def build_recheck(plan: RulePlan, network: Network, module: Module) -> Any:

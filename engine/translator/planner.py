@@ -8,6 +8,7 @@ from msgspec import Struct
 from engine.language import program as p
 from engine.translator.bounds import Bounds, find_bounds
 from engine.translator.census import Counts
+from engine.translator.effects import Effects
 from engine.translator.terms import Term
 
 # Assumed where the author gave no Instances or Selectivity.
@@ -36,6 +37,10 @@ class Step(Struct):
     @property
     def joined(self) -> bool:
         return any(part.outer.variables for part in self.key)
+
+    def stays(self, effects: Effects) -> bool:
+        """Whether its buckets only grow, and so are lists with the oldest fact first."""
+        return effects.stays(self.variable.type, [read for part in self.key for read in part.inner.reads])
 
     @property
     def residual(self) -> list[Term]:

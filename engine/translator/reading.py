@@ -1,13 +1,17 @@
 """Expressions as they read working memory: members from slots, ranges from indexes, repeats from memos."""
 
+from typing import cast
+
 from engine.language import program as p
 from engine.translator.expressions import Expressions, Value, name_of
+from engine.translator.floats import MARGIN, ORDERINGS, estimated_reads, factors_of
 from engine.translator.lookups import Lookup
 from engine.translator.network import Network, is_costly
 from engine.translator.planner import plan_step
 from engine.translator.ranges import may_be_null, write_range
 from engine.translator.source import Source, key_of, tuple_of
 from engine.translator.terms import Term, attribute_of, signature
+from engine.values.numbers import Number
 
 
 class Reader(Expressions):
@@ -25,22 +29,44 @@ class Reader(Expressions):
     def tick(self) -> None:
         self.network.mode.tick(self.source)
 
+    def as_stored(self, node: p.Expression) -> str:
+        """A member as its slot holds it, or a constant as a float."""
+        if isinstance(node, p.Constant):
+            return self.source.constant(float(cast(Number, node.value)))
+        read = cast(p.Read, node)
+        return f"{name_of(read.variable)}.{attribute_of(read, self.effects, published=self.published)}"
+
     def read(self, node: p.Read) -> Value:
-        attribute = attribute_of(node, self.effects, published=self.published)
         live = self.effects.is_live(node.variable.type, node.member)
-        code = f"{name_of(node.variable)}.{attribute}"
+        code = self.as_stored(node)
+        if self.network.is_rough(node):
+            exact = f"(decimal_of(digits_of({code})) if type({code}) is float else {code})"
+            return Value(exact, nullable=True)
         if self.effects.grows_in_place(self.effects.slot(node.variable.type, node.member)):
             return Value(f"frozen({code})", nullable=True)
         return Value(code, nullable=True, plain=not live)
 
     def value(self, node: p.Expression) -> Value:
         compute = super().value
+        if self.network.rough and (reads := estimated_reads(node)) and all(map(self.network.is_rough, reads)):
+            return self._estimated(cast(p.Compare, node), reads, exact=self.flatten(compute(node)))
         if not self._shares or not (isinstance(node, p.HostCall) or self._is_shared(node)):
             return compute(node)
         term = Term(node, self.effects)
         with self.source.helper(*self._parameters(term)) as call:
             self.source.line(f"return {self.flatten(compute(node))}")
         return Value(self._remembered(term, call, self._facts(term)), nullable=True)
+
+    def _estimated(self, node: p.Compare, reads: list[p.Read], exact: str) -> Value:
+        left, right = [
+            f" {getattr(side, 'operator', '')} ".join(map(self.as_stored, factors_of(side)))
+            for side in (node.left, node.right)
+        ]
+        ratio = self.source.temporary()
+        floats = " is ".join([*[f"type({self.as_stored(read)})" for read in reads], "float"])
+        apart = f"not {1 - MARGIN} < ({ratio} := {left} / ({right})) < {1 + MARGIN}"
+        estimate = f"{ratio} {ORDERINGS[node.operator]} 1.0"
+        return Value(f"({estimate} if {floats} and {apart} else {exact})", nullable=True)
 
     def _is_shared(self, node: p.Expression) -> bool:
         return is_costly(node) and signature(node, self.effects) in self.network.shared

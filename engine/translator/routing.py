@@ -5,14 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from engine.language import program as p
-from engine.language.types import FactType
-from engine.translator.discrimination import Table, tables_for
+from engine.language.types import FactType, Scalar
+from engine.translator.discrimination import Shape, Table, tables_for
 from engine.translator.expressions import name_of
 from engine.translator.indexes import Index
-from engine.translator.network import Network, Pattern, Watcher
+from engine.translator.network import Network, Watcher
+from engine.translator.plans import Pattern
 from engine.translator.reading import Reader
 from engine.translator.source import Source, key_of
 from engine.translator.terms import Term
+
+# A fact meets this many rules without constant tests faster in line than in a loop.
+MOST_TRIED_IN_LINE = 12
 
 
 class Router:
@@ -22,12 +26,14 @@ class Router:
         self.source = source
         self.network = network
 
-    def _reader(self, fact: str, nodes: Sequence[p.Expression], *, published: bool = True) -> Reader:
+    def _reader(
+        self, fact: str, nodes: Sequence[p.Expression], *, published: bool = True, shares: bool = False
+    ) -> Reader:
         """A reader for expressions over one fact, whatever their rules called it."""
         names = {name_of(part) for part in p.walk(*nodes) if isinstance(part, p.Variable)}
         if names:
             self.source.line(f"{' = '.join(sorted(names))} = {fact}")
-        reader = Reader(self.source, self.network, published=published, shares=False)
+        reader = Reader(self.source, self.network, published=published, shares=shares)
         return reader.lenient()
 
     def _key(self, parts: list[Term], *, published: bool = True) -> tuple[tuple[str, ...], str]:
@@ -55,7 +61,9 @@ class Router:
                     line(f"bucket = {table}.get(key := {key})")
                     line(f"if bucket is None: bucket = {table}[key] = {index.empty}")
                 line(f"{bucket}.append(f)" if index.grows_only else f"{bucket}[f] = {value}")
-                if index.answers:
+                if index.adds:
+                    line(_change_of_sum(index, bucket, "+"))
+                elif index.answers:
                     line(f"if {bucket}.view is not None: {bucket}.view.add(({bucket}[f], f.number, f))")
 
     def unfile(self, indexes: Sequence[Index]) -> None:
@@ -64,7 +72,9 @@ class Router:
             with self._where_filed(index) as (key, _):
                 table = f"s.{index.name}"
                 line(f"bucket = {table}[key := {key}]" if index.key else f"bucket = {table}")
-                if index.answers:
+                if index.adds:
+                    line(_change_of_sum(index, "bucket", "-"))
+                elif index.answers:
                     line("if bucket.view is not None: bucket.view.remove((bucket[f], f.number, f))")
                 line("del bucket[f]")
                 if index.key:
@@ -76,22 +86,43 @@ class Router:
             self.source.line(f"if s.memos: drop_memos(s, {self.source.constant(memos)})")
 
     def seed(self, patterns: Sequence[Pattern], fact: str = "f") -> None:
-        """Hands the fact to those of the patterns whose constant tests it passes."""
+        """Hands the fact to those of the patterns whose early tests it passes."""
         if not patterns:
             return
+        self.source.line(f"work = s.work; seed = ({fact}.number, {fact})")
+        groups: dict[Shape, list[Pattern]] = defaultdict(list)
+        for pattern in patterns:
+            groups[pattern.constraints.shape].append(pattern)
+        tabled = []
+        for (equal, ranged), group in groups.items():
+            few = len(group) <= (1 if equal or ranged else MOST_TRIED_IN_LINE)
+            if few and not any(map(self.network.is_rough, group[0].constraints.float_safe)):
+                for pattern in group:
+                    self._seed_one(pattern, fact)
+            else:
+                tabled += group
+        if tabled:
+            self._seed_by_tables(tabled, fact)
+
+    def _seed_one(self, pattern: Pattern, fact: str) -> None:
+        tests = [test.node for test in pattern.early_tests]
+        reader = self._reader(fact, tests, shares=True)
+        with self.source.when(map(reader.holds, tests)):
+            self._write_push(self.source.constant(pattern.task))
+
+    def _write_push(self, task: str) -> None:
+        self.source.line(f"if {task} in work: heappush(work[{task}], seed)")
+        self.source.line(f"else: work[{task}] = [seed]; heappush(s.agenda, {task})")
+
+    def _seed_by_tables(self, patterns: Sequence[Pattern], fact: str) -> None:
         source = self.source
         rows = {pattern.task: pattern.constraints for pattern in patterns}
         subjects = {name: node for row in rows.values() for name, node in row.subjects.items()}
         reader = self._reader(fact, list(subjects.values()))
         values = {name: source.temporary() for name in subjects}
+        floats = {name for name, node in subjects.items() if self.network.is_rough(node)}
         for name, node in subjects.items():
-            source.line(f"{values[name]} = {reader.code(node)}")
-        source.line(f"work = s.work; seed = ({fact}.number, {fact})")
-        slot, only_ranged = self.network.effects.slot, self.network.only_ranged
-        reads = {name: node for name, node in subjects.items() if isinstance(node, p.Read)}
-        floats = {
-            name for name, read in reads.items() if slot(read.variable.type, read.member) in only_ranged
-        }
+            source.line(f"{values[name]} = {reader.as_stored(node) if name in floats else reader.code(node)}")
         filters = {pattern.task: pattern.passes for pattern in patterns if pattern.passes}
         for filtered in (False, True):
             for table in tables_for(
@@ -101,8 +132,7 @@ class Router:
                 with source.when(guards), source.block(f"for task in {tasks}"):
                     if filtered:
                         source.line(f"if not {source.constant(filters)}[task](s, {fact}): continue")
-                    source.line("if task in work: heappush(work[task], seed)")
-                    source.line("else: work[task] = [seed]; heappush(s.agenda, task)")
+                    self._write_push("task")
 
     def _look_up(self, table: Table, values: dict[str, str], floats: set[str]) -> tuple[list[str], str]:
         constant = self.source.constant
@@ -123,8 +153,9 @@ class Router:
         if numbers := frozenset(pattern.number for pattern in patterns if pattern.plan.doubts):
             self.source.line(f"if {fact} in s.held: doubt(s, {fact}, {self.source.constant(numbers)})")
 
-    def retest(self, patterns: Sequence[Pattern]) -> None:
-        self.seed([pattern for pattern in patterns if pattern.rises])
+    def retest(self, patterns: Sequence[Pattern], attribute: str | None = None) -> None:
+        """With `attribute`, that is all that changed."""
+        self.seed([each for each in patterns if (each.rises_by(attribute) if attribute else each.rises)])
         self.doubt(patterns)
 
     def before_rise(self, attribute: str, sign: int, patterns: Sequence[Pattern]) -> str:
@@ -142,8 +173,11 @@ class Router:
         self.source.line(f"{name} = {' and '.join([reader.holds(test.node) for test in tests])}")
         return name
 
-    def tell(self, watchers: Sequence[Watcher], direction: int = 0) -> None:
-        """`direction` is 1 where the fact came, -1 where it went, and 0 where it changed."""
+    def tell(self, watchers: Sequence[Watcher], direction: int = 0, *, midway: bool = False) -> None:
+        """`direction` is 1 where the fact came, -1 where it went, and 0 where it changed.
+
+        `midway`, the fact is out of its indexes and no rule can be tested.
+        """
         groups: dict[tuple[str, ...], list[Watcher]] = defaultdict(list)
         for watcher in watchers:
             index = watcher.index.name if watcher.index else ""
@@ -157,8 +191,32 @@ class Router:
             guards, key = self._key(first.key)
             affected = f"s.{first.index.name}.get({key}, ())" if first.index else "(s.values,)"
             with self.source.when(guards), self.source.block(f"for other in {affected}"):
-                self.seed(seeds, "other")
-                self.doubt(doubts, "other")
+                quick = dict.fromkeys(each for each in (*seeds, *doubts) if each.quick_to_test)
+                if midway or len(quick) > MOST_TRIED_IN_LINE:
+                    quick = {}
+                self.seed([each for each in seeds if each not in quick], "other")
+                self.doubt([each for each in doubts if each not in quick], "other")
+                for pattern in quick:
+                    self._tell_if_news(pattern)
+
+    def _tell_if_news(self, pattern: Pattern) -> None:
+        """Tests the rule on `other` at once. Mostly nothing has changed, and that spares the agenda."""
+        source, plan = self.source, pattern.plan
+        reader, task = Reader(source, self.network), source.constant(plan.task)
+        source.line(f"v0 = s.values; {name_of(pattern.variable)} = other")
+        with source.block(f"if {' and '.join([reader.holds(test.node) for test in plan.tests])}"):
+            if plan.can_rise:
+                with source.when([f"({task}, other) not in s.matches"] * plan.remembers):
+                    source.line("work = s.work; seed = (other.number, other)")
+                    self._write_push(task)
+        with source.block("else"):
+            self.doubt([pattern], "other")
+
+
+def _change_of_sum(index: Index, bucket: str, sign: str) -> str:
+    if index.values[0].node.type is Scalar.INTEGER:
+        return f"{bucket}.sum {sign}= {bucket}[f]"
+    return f"{bucket}.sum = {'exact_add' if sign == '+' else 'exact_subtract'}({bucket}.sum, {bucket}[f])"
 
 
 def _can_move(watcher: Watcher, direction: int) -> bool:

@@ -4,12 +4,25 @@ The text holds only names that the translator made. All that an author wrote goe
 rules that differ only in their constants have the same text and are compiled once.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 # Python compares integers up to this size fastest.
 SMALL_INTEGER = 2**30 - 1
+LONGEST_INLINED = 40
+
+# A constant's number, or any other name that is not an attribute.
+_OWN_NAME = re.compile(r"(?<![\w.'])(?:k(\d+)|[a-z]\w*)")
+
+
+class Call(NamedTuple):
+    """A statement that calls another generated function: a method of facts of type `owner`, or a global."""
+
+    owner: object
+    name: str
+    arguments: tuple[str, ...]
 
 
 class Module:
@@ -33,6 +46,9 @@ class Source:
     def __init__(self, *parameters: str) -> None:
         self._constants: list[object] = []
         self._helpers: list[str] = []
+        self._parameters = parameters
+        self._calls: dict[int, Call] = {}
+        self._locals: frozenset[str] = frozenset()
         self._lines = [f" def run({', '.join(parameters)}):"]
         self._indent = "  "
         self._names = 0
@@ -45,12 +61,43 @@ class Source:
     def is_empty(self) -> bool:
         return len(self._lines) == 1
 
+    @property
+    def has_helpers(self) -> bool:
+        return bool(self._helpers)
+
     def temporary(self) -> str:
         self._names += 1
         return f"t{self._names}"
 
     def line(self, text: str) -> None:
         self._lines.append(self._indent + text)
+
+    def call(self, owner: object, name: str, *arguments: str) -> None:
+        """Calls a function with `s` and the arguments; with an owner, as a method of the first of them."""
+        fact, rest = (f"{arguments[0]}.", arguments[1:]) if owner else ("", arguments)
+        self._calls[len(self._lines)] = Call(owner, name, arguments)
+        self.line(f"{fact}{name}({', '.join(['s', *rest])})")
+
+    def inline(self, source_of: Callable[[Call], Source | None]) -> None:
+        """Replaces calls by the lines of the built functions that they call."""
+        for at, call in reversed(self._calls.items()):
+            callee = source_of(call)
+            if callee is not None and not callee.has_helpers and len(callee._lines) <= LONGEST_INLINED:
+                indent = self._lines[at].removesuffix(self._lines[at].lstrip())
+                self._lines[at : at + 1] = [indent + line for line in self._copy(callee, call.arguments)]
+        self._calls.clear()
+
+    def _copy(self, callee: Source, arguments: tuple[str, ...]) -> list[str]:
+        """The callee's locals get a suffix, and its constants become ours."""
+        first = len(self._constants)
+        self._constants += callee._constants
+
+        def renamed(name: re.Match[str]) -> str:
+            return f"k{first + int(name[1])}" if name[1] else name[0] + "_" * (name[0] in callee._locals)
+
+        parameters = [name for name in callee._parameters if name != "s"]
+        given = [f"{name}_ = {argument}" for name, argument in zip(parameters, arguments, strict=True)]
+        return [*given, *[_OWN_NAME.sub(renamed, line[2:]) for line in callee._lines[1:]]]
 
     def open(self, heading: str) -> None:
         self.line(heading + ":")
@@ -98,7 +145,9 @@ class Source:
         self.close()
         heading = f"def make({', '.join([f'k{at}' for at in range(len(self._constants))])}):"
         text = "\n".join([heading, *self._helpers, *self._lines, " return run"])
-        return module.instantiate(text, self._constants)
+        function = module.instantiate(text, self._constants)
+        self._locals = frozenset(function.__code__.co_varnames) - {"s"}
+        return function
 
 
 def tuple_of(items: Iterable[str]) -> str:

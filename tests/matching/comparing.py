@@ -13,7 +13,7 @@ from engine.facts.convert import plain
 from engine.facts.files import dump_json
 from engine.language.checker import check_text
 from engine.ruleset import Ruleset
-from engine.translator import changes, matching
+from engine.translator import machine, matching, routing
 from engine.translator.effects import Effects
 from tests.matching.naive import NaiveRun, numbers, with_defaults
 from tests.matching.random_rulesets import Host
@@ -51,7 +51,8 @@ def run_in(mode, ruleset, functions, facts, watcher):
         with (
             patch.object(buckets, "SMALL", 0),
             patch.object(matching, "FEW_COMBINATIONS", 0),
-            patch.object(changes, "LONG_LIST", 0),
+            patch.object(machine, "MOST_RULES_INLINED", 0),
+            patch.object(routing, "MOST_TRIED_IN_LINE", 0),
         ):
             return ruleset.run(facts, limits=Limits(seconds=60))
     if mode == "given floats":

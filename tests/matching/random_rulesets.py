@@ -13,6 +13,7 @@ FEATURES = {
     **dict.fromkeys(["aggregates", "arithmetic", "values", "groups", "newest", "hints", "explicit"], 0.35),
     **dict.fromkeys(["nested", "inheritance", "side effects", "reassert", "table", "bands", "budget"], 0.3),
     **dict.fromkeys(["functions", "halt", "no chaining"], 0.15),
+    "stages": 0.2,
 }
 MEMBERS = {"M": "integer", "D": "decimal", "T": "text", "F": "boolean", "L": "list of integer"}
 FIRING_LIMIT = 40
@@ -80,10 +81,10 @@ class Generator(Expressions):
         if "functions" in self.features:
             declarations += ["FUNCTION Half(integer): integer", "FUNCTION Dial(): integer", "ACTION Turn()"]
         declarations += [self.fact_type(name) for name in self.names]
-        rules = []
+        rules = self.first_stage() if "stages" in self.features else []
         for family in range(self.random.randint(2, 5)):
             rules += self.family(family)
-        if "budget" in self.features:
+        if "budget" in self.features and "stages" not in self.features:
             rules = rules[: self.random.randint(0, 2)] + self.budget_rules()
         self.random.shuffle(rules)
         facts = self.members_given("")
@@ -167,6 +168,19 @@ class Generator(Expressions):
             rules.append(RandomRule(heading, tests, self.block(name, scope, tests)))
         return rules
 
+    def first_stage(self):
+        """Rules that change the facts ahead of all others, which then only read them or retract them."""
+        rules, given = [], [name for name in self.names if name not in (*PARENTS, "Tagged")]
+        self.features -= {"update", "reassert", "no chaining"}
+        for number in range(self.random.randint(2, 4)):
+            scope = [Bound("x", self.random.choice(given))] * self.random.randint(0, 1)
+            heading = f'RULE "first {number}" PRIORITY {9 - number}'
+            heading += "".join(f" FOR x: {bound.type}" for bound in scope)
+            tests = ["x.Id MOD 4 > 0"] * len(scope)
+            rules.append(RandomRule(heading, tests, self.block(f"first {number}", scope, tests)))
+        self.features.add("no chaining")
+        return rules
+
     def budget_rules(self):
         """Rules that spend and refill one amount, which another joins by an inequality."""
         random, kinds = self.random, [name for name in self.names if name not in (*PARENTS, "Tagged")]
@@ -202,6 +216,8 @@ class Generator(Expressions):
         random = self.random
         fact = random.choice(scope) if scope else None
         if "no chaining" in self.features:
+            if fact and self.sometimes("retract", 0.2):
+                return [f"Retract({fact.name})"]
             target = f"{fact.name}.Out" if fact and fact.type != "Tagged" else "Out"
             return [f"{target} = {self.assigned(scope, 'integer')}"]
         # A nested fact is not brought back alone, since its parent may have left too.
