@@ -17,6 +17,8 @@ from composer.api.base import ApiView
 
 type Schema = dict[str, Any]
 
+FIRST_SECTIONS = ("Running", "Recorded runs", "Rulesets", "Versions", "Rules", "Fact types", "Declarations")
+
 
 @dataclass(frozen=True)
 class Field:
@@ -45,7 +47,7 @@ def page(request: access.Request) -> HttpResponse:
     access.require(request.user, access.Can.VIEW)
     schema = openapi()
     reader = _Reader(schema["components"]["schemas"])
-    sections = defaultdict(list)
+    sections = defaultdict[str, list[Schema]](list, {title: [] for title in FIRST_SECTIONS})
     for path, operations in schema["paths"].items():
         for method, operation in operations.items():
             sections[operation["tags"][0]].append(

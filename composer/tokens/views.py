@@ -30,11 +30,11 @@ class TokenForm(forms.Form):
     )
     role = forms.ModelChoiceField(Group.objects.none(), to_field_name="name", empty_label=None)
     rulesets = forms.ModelMultipleChoiceField(
-        Ruleset.objects.filter(archived=False),
+        Ruleset.with_flows.filter(archived=False, is_vocabulary=False),
         to_field_name="slug",
-        label="Only these rulesets",
+        label="Only these rulesets and flows",
         required=False,
-        help_text="With none ticked, it reaches every ruleset.",
+        help_text="With none ticked, it reaches them all.",
         widget=forms.CheckboxSelectMultiple({"class": "ticks"}),
     )
     note = forms.CharField(max_length=200, required=False, help_text="Optional: where it is used.")

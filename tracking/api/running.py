@@ -4,12 +4,12 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
 from time import monotonic
-from typing import Any
+from typing import Annotated, Any
 
 from django.conf import settings
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -37,19 +37,21 @@ from tracking.search import DRAFT
 TAG = ["Running"]
 LONGEST_KEY = 255
 
+type FactsByType = dict[str, list[dict[str, Any]]]
+
 
 class Answer(Struct):
-    """A run's result. `version` is null for the draft."""
+    """A run's result."""
 
-    id: int
-    version: int | None
-    values: dict[str, Any]
-    facts: dict[str, list[dict[str, Any]]]
-    retracted: dict[str, list[dict[str, Any]]]
-    documents: list[str]
-    calls: list[dict[str, Any]]
-    fired: list[str]
-    halted: bool
+    id: Annotated[int, Meta(description="Of the recorded run.")]
+    version: Annotated[int | None, Meta(description="Null for the draft.")]
+    values: Annotated[dict[str, Any], Meta(description="Each `VALUE` as it ended.")]
+    facts: Annotated[FactsByType, Meta(description="The JSON facts left in working memory, by type.")]
+    retracted: Annotated[FactsByType, Meta(description="The input facts that rules took out, as they ended.")]
+    documents: Annotated[list[str], Meta(description="Each XML document as it ended, the given ones first.")]
+    calls: Annotated[list[dict[str, Any]], Meta(description="Each `ACTION` called, with its arguments.")]
+    fired: Annotated[list[str], Meta(description="The rules that fired, in order.")]
+    halted: Annotated[bool, Meta(description="Whether a rule ended the run with `Halt`.")]
 
 
 class BatchItem(Struct):
