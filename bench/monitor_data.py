@@ -53,7 +53,7 @@ def stored(ruleset: Ruleset, made: Recorded, started_at: datetime, number: int, 
         caller="bench",
         correlation_id=f"application-{number}",
         microseconds=microseconds,
-        firings=recorder.firings.total(),
+        firings=sum(recorder.firings.values()),
         level=Level.FIRINGS,
     )
     store(run, pack(made.recording), pack(recorder.trace()), recorder.firings, recorder.refirings)

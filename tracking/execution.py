@@ -79,7 +79,7 @@ def execute(
         caller=caller,
         correlation_id=correlation_id,
         microseconds=round(done.seconds * 1e6),
-        firings=done.firings.total(),
+        firings=sum(done.firings.values()),
         level=level if done.traced else Level.OUTCOME.value,
     )
     store(run, done.recording, done.events, done.firings, done.refirings, while_storing)

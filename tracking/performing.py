@@ -1,6 +1,5 @@
 """The engine's part of a run, within the server's limits, packed for storing."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache, partial
@@ -44,8 +43,8 @@ class Job(Struct, frozen=True):
 class Performed(Struct, frozen=True):
     recording: bytes
     events: bytes
-    firings: Counter[str]
-    refirings: Counter[str]
+    firings: dict[str, int]
+    refirings: dict[str, int]
     result: Result | None
     error: InputError | RunError | None
     seconds: float

@@ -1,6 +1,5 @@
 """Writes a run in one transaction. In SQL, because the ORM would take longer than most runs do."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import cache
 
@@ -32,8 +31,8 @@ def store(
     run: Run,
     recording: bytes,
     events: bytes,
-    firings: Counter[str],
-    refirings: Counter[str],
+    firings: dict[str, int],
+    refirings: dict[str, int],
     meanwhile: Callable[[Run], None] | None = None,
 ) -> None:
     """Saves the run, which gets its id."""
@@ -71,7 +70,7 @@ def store(
         )
         cursor.executemany(
             insert_statement(RuleTally, f"{_TALLIED} rule_key rule", "runs firings refirings"),
-            [(*tallied, rule_key(name), name, 1, firings[name], refirings[name]) for name in rules],
+            [(*tallied, rule_key(name), name, 1, firings[name], refirings.get(name, 0)) for name in rules],
         )
         run._state.adding, run._state.db = False, connection.alias
         if meanwhile:

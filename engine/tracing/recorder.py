@@ -1,6 +1,6 @@
 """The interceptor that turns a run into a trace."""
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
@@ -65,9 +65,10 @@ class Recorder(Interceptor):
     def __init__(self, program: Program, level: Level = Level.EVERYTHING, limit: int = EVENT_LIMIT) -> None:
         self.watches_matching = level >= Level.AGENDA
         self.answers: Answers = {}
-        self.firings: Counter[str] = Counter()
+        # Not Counters, which take a small run longer to make and fill than its rules take.
+        self.firings: dict[str, int] = defaultdict(int)
         # Firings for facts that the same rule had fired for already.
-        self.refirings: Counter[str] = Counter()
+        self.refirings: dict[str, int] = defaultdict(int)
         # How many events of the FIRINGS level there were, function results apart: where a failed run stopped.
         self.progress = 0
         self._program = program
@@ -130,12 +131,12 @@ class Recorder(Interceptor):
         self._add((Queued if added else Dropped)(rule.name, _numbers(facts)))
 
     def rule_fired(self, rule: Rule, facts: Sequence[FactView]) -> None:
-        match = rule.name, _numbers(facts)
+        match = name, numbers = rule.name, _numbers(facts)
         self._step += 1
-        self._advance(Fired(*match, self._step))
-        self.firings[rule.name] += 1
+        self._advance(Fired(name, numbers, self._step))
+        self.firings[name] += 1
         if match in self._fired:
-            self.refirings[rule.name] += 1
+            self.refirings[name] += 1
         self._fired.add(match)
 
     def assigned(self, fact: FactView | None, member: str, old: object, new: object) -> None:
