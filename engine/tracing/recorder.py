@@ -65,7 +65,7 @@ class Recorder(Interceptor):
     def __init__(self, program: Program, level: Level = Level.EVERYTHING, limit: int = EVENT_LIMIT) -> None:
         self.watches_matching = level >= Level.AGENDA
         self.answers: Answers = {}
-        # Not Counters, which take a small run longer to make and fill than its rules take.
+        # Not Counters, which are slow to make and to fill.
         self.firings: dict[str, int] = defaultdict(int)
         # Firings for facts that the same rule had fired for already.
         self.refirings: dict[str, int] = defaultdict(int)
