@@ -16,7 +16,7 @@ from engine.errors import InputError
 from engine.facts.files import Input, read_facts
 from engine.language.program import row_of, table_named
 from engine.language.splitting import Piece, split
-from engine.language.tables.grid import heading_of
+from engine.language.tables.grid import heading_of, lined_up
 from engine.tracing.answers import stand_ins
 from engine.tracing.events import Level, Trace
 from engine.tracing.packing import unpack_recording, unpack_result, unpack_trace
@@ -92,10 +92,13 @@ class Inspection:
             return ""
         piece = self._piece_at(table.rules[0].line)
         heading, lines = heading_of(piece.text), piece.text.split("\n")
-        labelled: list[tuple[int | str, str]] = [("", lines[heading.count("\n") + 1])]
-        labelled += [(row, lines[table.rules[row - 1].line - piece.line]) for row in rows]
-        width = len(str(max(rows, default="")))
-        return "\n".join([heading, *(f"{row:>{width}} {line.strip()}" for row, line in labelled)])
+        chosen = [
+            lines[heading.count("\n") + 1],
+            *(lines[table.rules[row - 1].line - piece.line] for row in rows),
+        ]
+        labels, width = ["", *rows], len(str(max(rows, default="")))
+        numbered = (f"{label:>{width}} {line}" for label, line in zip(labels, lined_up(chosen), strict=True))
+        return "\n".join([heading, *numbered])
 
     def draft_rule(self, name: str) -> Rule | None:
         """Where a rule or a table can be edited, if the draft still has it."""

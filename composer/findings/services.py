@@ -4,9 +4,8 @@ from cachetools import LRUCache, cached
 from django.contrib.auth.models import User
 
 from composer.models import Ruleset
-from composer.services import compiled, drafts, rows, shared
+from composer.services import compiled, drafts, rows
 from composer.services.errors import Refused
-from composer.services.pieces import digest_of
 from engine.errors import RulesError
 from engine.lints.findings import Finding, apply_fix
 from engine.lints.review import review
@@ -19,9 +18,7 @@ def findings_of(ruleset: Ruleset) -> list[Finding]:
     return _findings_in(drafts.text_of(ruleset))
 
 
-@cached(
-    LRUCache(32), key=lambda text: (digest_of(text), shared.latest_publication(text)), condition=Condition()
-)
+@cached(LRUCache(32), key=compiled.key_of, condition=Condition())
 def _findings_in(text: str) -> list[Finding]:
     try:
         return review(compiled.model_of(text).declarations).findings

@@ -41,9 +41,12 @@ def problems_in(text: str) -> list[Problem]:
     return [problem for _, problem in faults_in(text)]
 
 
-@cached(
-    LRUCache(16), key=lambda text: (digest_of(text), shared.latest_publication(text)), condition=Condition()
-)
+def key_of(text: str) -> object:
+    """For a cache. What a text means also changes when a vocabulary that it uses is published."""
+    return digest_of(text), shared.latest_publication(text)
+
+
+@cached(LRUCache(16), key=key_of, condition=Condition())
 def faults_in(text: str) -> list[tuple[model.Declaration, Problem]]:
     """Each problem with the declaration that has it."""
     try:

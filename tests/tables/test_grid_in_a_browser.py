@@ -53,7 +53,7 @@ def test_a_table_is_pasted_from_a_spreadsheet_and_its_gap_is_mended(page, make_r
     page.get_by_role("link", name="New table").click()
     page.get_by_label("Name").fill("Shipping")
     expect(page.locator("#analysis")).to_contain_text("Start here")
-    cell(page, 0, 0).click()
+    page.locator(".sheet-window").click()
     paste(
         page,
         'region\tAmount\tFee\tComment\r\nDE, FR\t< 100\t4.90\t"two\nlines"\r\n'

@@ -1,7 +1,7 @@
 """Reads and writes the rows under a TABLE or DATA heading. Cells stay text until they are checked."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import cast
 
 from engine.language import model as m
@@ -116,8 +116,16 @@ class Cells:
 
 def row_lines(node: m.Grid) -> Iterator[str]:
     rows = [node.header, *node.rows]
-    cells = [[cell.replace("|", "\\|") for cell in row.cells] for row in rows]
-    widths = [min(_MOST_PADDING, max(map(len, column))) for column in zip(*cells, strict=True)]
-    for row, written in zip(rows, cells, strict=True):
+    for row, line in zip(rows, _padded([row.cells for row in rows]), strict=True):
         yield from (f"  {comment}" for comment in row.above)
-        yield f"  | {' | '.join(map(str.ljust, written, widths, strict=True))} |"
+        yield f"  {line}"
+
+
+def lined_up(lines: Iterable[str]) -> list[str]:
+    return _padded([_cells(line.strip(), 0) for line in lines])
+
+
+def _padded(rows: list[tuple[str, ...]]) -> list[str]:
+    cells = [[cell.replace("|", "\\|") for cell in row] for row in rows]
+    widths = [min(_MOST_PADDING, max(map(len, column))) for column in zip(*cells, strict=True)]
+    return [f"| {' | '.join(map(str.ljust, written, widths, strict=True))} |" for written in cells]

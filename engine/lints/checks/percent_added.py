@@ -36,8 +36,8 @@ def find(survey: Survey) -> Iterator[Finding | None]:
         if added and not any(_is_share(each, shares) for each in part.operands if each not in added):
             rule, names = studied[id(node)], set(map(_name, m.walk(part)))
             message = (
-                f"In {print_expression(part)}, {print_expression(added[0])} is just a small number, "
-                "as 10% is 0.1. It is not a share of the amount before it."
+                f"In {print_expression(part)}, {print_expression(added[0])} is not a share of the amount "
+                "before it. A percentage is a plain number, so 200 + 10% is 200.1."
             )
             members = [each for each in rule.tested | rule.used if each[1] in names]
             fix = partial(_scale, node, part, added[0])

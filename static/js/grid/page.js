@@ -72,7 +72,7 @@ function paste(text) {
   const rows = clipboard.parse(text);
   const { top, left } = view.range;
   // A whole table: the server works out what its headings mean.
-  if (rows.length > 1 && !left && (cells.isEmpty || (!top && rows[0].length >= cells.width))) {
+  if (rows.length > 1 && (cells.isEmpty || (!top && !left && rows[0].length >= cells.width))) {
     return load(new File([clipboard.asCsv(rows)], "The pasted table"));
   }
   if (rows.length === 1 && rows[0].length === 1) return commands.fill(() => rows[0][0]);

@@ -3,6 +3,7 @@ const ROW_HEIGHT = 30;
 const SPARE_ROWS = 8;
 const MEASURED_LINES = 200;
 const ROLE = /^(IF|THEN)\s+|^NOTES?$/i;
+const OWNER = /\p{L}[\p{L}\d_]*\./gu;
 
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 
@@ -19,6 +20,8 @@ export class View extends EventTarget {
   marks = new Map();
   #head = element("rowgroup", "sheet-head");
   #body = element("rowgroup");
+  // Where all headings speak of one fact, its name is left out of them to make room.
+  #owner = "";
 
   constructor(sheet, cells, isTable) {
     super();
@@ -90,10 +93,13 @@ export class View extends EventTarget {
   }
 
   #fit() {
-    const sample = this.cells.lines.slice(0, MEASURED_LINES);
-    const widths = this.cells.lines[0].cells.map((_, column) =>
-      clamp(Math.max(...sample.map((line) => line.cells[column].length)) + 4, 12, 44),
-    );
+    const [{ cells: headings }, ...sample] = this.cells.lines.slice(0, MEASURED_LINES);
+    const owners = new Set(this.isTable ? headings.flatMap((heading) => heading.match(OWNER) ?? []) : []);
+    this.#owner = owners.size === 1 ? [...owners][0] : "";
+    const widths = headings.map((heading, column) => {
+      const lengths = sample.map((line) => line.cells[column].length);
+      return clamp(Math.max(heading.replace(this.#owner, "").length + 1, ...lengths) + 3, 10, 44);
+    });
     this.sheet.style.setProperty("--columns", widths.map((width) => `minmax(${width * 0.92}ch, ${width}fr)`).join(" "));
     this.sheet.ariaRowCount = this.cells.lines.length;
     this.sheet.ariaColCount = this.cells.width + 1;
@@ -133,7 +139,10 @@ export class View extends EventTarget {
     cell.ariaInvalid = mark ? "true" : null;
     cell.textContent = text || placeholder;
     if (!row && role) {
-      cell.replaceChildren(Object.assign(document.createElement("b"), { textContent: role }), text.slice(role.length));
+      const part = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
+      const subject = text.slice(role.length).trim();
+      const owner = subject.startsWith(this.#owner) ? this.#owner : "";
+      cell.replaceChildren(part("b", role), " ", part("span", owner, "visually-hidden"), subject.slice(owner.length));
     }
     const isActive = row === this.active.row && column === this.active.column;
     const isFaint = !text || (role === "IF" && /^(any|-)$/i.test(text));
