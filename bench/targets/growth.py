@@ -2,6 +2,7 @@
 
 import gc
 import tracemalloc
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from resource import RUSAGE_SELF, getrusage
@@ -51,7 +52,7 @@ def growth() -> Rows:
     yield from _session()
 
 
-def _ten_times(title: str, small: partial[object], large: partial[object]) -> tuple[str, str, str]:
+def _ten_times(title: str, small: Callable[[], object], large: Callable[[], object]) -> tuple[str, str, str]:
     time, memory = seconds(large) / seconds(small, 5), peak_bytes(large) / peak_bytes(small)
     return title, f"{time:.1f}x time, {memory:.1f}x memory", "12x"
 

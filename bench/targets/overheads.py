@@ -1,5 +1,6 @@
 """What recording a run costs, and what starting the command costs."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +34,6 @@ def overheads() -> Rows:
     )
 
 
-def _run_all(ruleset: Ruleset, requests: list[object], recorded: bool) -> None:
+def _run_all(ruleset: Ruleset, requests: Sequence[object], recorded: bool) -> None:
     for request in requests:
         ruleset.run(request, interceptor=Recorder(ruleset.program, Level.FIRINGS) if recorded else None)
