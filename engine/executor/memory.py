@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
 from engine.executor.state import State
 from engine.facts.convert import Unfit, plain
@@ -15,13 +15,19 @@ by_number = attrgetter("number")
 
 
 class Field(Protocol):
-    """How one member is kept in a fact's `data`. Both methods raise Unfit with the member's name."""
+    """How one member is kept in a fact's `data`. Its methods raise Unfit with the member's name."""
 
     member: Member
 
     def read(self, data: Any) -> object: ...
 
     def write(self, data: Any, value: object) -> None: ...
+
+
+@runtime_checkable
+class GrowingField(Field, Protocol):
+    def append(self, data: Any, item: object) -> None:
+        """To a list that `write` put there."""
 
 
 class Fact:

@@ -21,8 +21,8 @@ def take_inputs(machine: Machine, s: State, inputs: Iterable[Any]) -> dict[str, 
     loaders, respelt = machine.loaders, False
     try:
         for given in inputs:
-            if type(given) is not dict and given.__class__ in s.known_classes:
-                machine.objects.take(s, given, s.known_classes[given.__class__])
+            if type(given) is not dict and s.known_classes and (make := s.known_classes.get(given.__class__)):
+                machine.objects.take(s, given, make)
             elif type(given) is dict or not _take_other(machine, s, given):
                 for name, item in given.items():
                     if name in loaders:

@@ -143,7 +143,6 @@ class JsonField:
         return self.member.default
 
     def append(self, data: Data, item: object) -> None:
-        """To a list that `write` put there."""
         holder, key = self._path.locate(data)
         holder[key].append(plain(item))
 

@@ -54,10 +54,10 @@ class ObjectIntake:
         return make
 
     def take(self, s: State, data: object, make: Maker, *, given: bool = True) -> None:
-        if id(data) not in s.objects:
+        if (identity := id(data)) not in s.objects:
             number = s.count + 1
             try:
-                s.objects[id(data)] = fact = make(s, data, None, None)
+                s.objects[identity] = fact = make(s, data, None, None)
                 if fact.layout.nested:
                     self._load_nested(s, fact, given)
             except Unfit as cause:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from operator import attrgetter
+from sys import intern
 from types import MemberDescriptorType
 from typing import Any
 
@@ -29,6 +30,8 @@ class ObjectField:
         self._steps = (member.path or member.name).split(".")
         self._outer = self._steps[:-1]
         self.get = attrgetter(".".join(self._steps))
+        # Where there is one step, generated code takes it itself.
+        self.attribute = None if self._outer else intern(self._steps[0])
         self._convert = converter(member.type)
 
     def converted(self, found: object) -> object:
@@ -77,7 +80,10 @@ class ObjectField:
                 data = getattr(data, step)
             setattr(data, self._steps[-1], as_attribute(value) if type(value) is tuple else value)
         except Exception as error:
-            raise host_failure(self.member.name, "assigning it", error) from error
+            raise self.refusal(error) from error
+
+    def refusal(self, error: Exception) -> Unfit:
+        return host_failure(self.member.name, "assigning it", error)
 
 
 def as_attribute(value: object) -> object:

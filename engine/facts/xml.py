@@ -221,6 +221,9 @@ class XmlMember:
         if added := texts[len(nodes) :]:
             self._add(element, added)
 
+    def append(self, element: Element, item: object) -> None:
+        self._add(element, [_xml_text(item)])
+
     def _find(self, element: Element) -> object:
         found = self._find_all(element)
         return found[:1] if self._takes_first and isinstance(found, list) else found

@@ -41,6 +41,12 @@ class XmlField:
         except Unfit as cause:
             raise at(self.member.name, cause) from None
 
+    def append(self, data: Element, item: object) -> None:
+        try:
+            self.xml.append(data, item)
+        except Unfit as cause:
+            raise at(self.member.name, cause) from None
+
 
 class XmlRow:
     """Reads all of a type's members. Elements whose children have the same names are searched only once."""

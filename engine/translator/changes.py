@@ -3,27 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from engine.executor.memory import GrowingField
 from engine.facts.json_facts import JsonField
 from engine.facts.objects import ObjectField
-from engine.language.types import Kind, ListOf, Member, Scalar
+from engine.language.types import Kind, Scalar
 from engine.translator.effects import among
-from engine.translator.fields import write_read
+from engine.translator.fields import holds_dates, write_assignment, write_read
 from engine.translator.layouts import Layout
 from engine.translator.network import Watcher
 from engine.translator.plans import Pattern
 from engine.translator.routing import Router
 from engine.translator.source import Module, Source
-
-
-def _holds_dates(member: Member) -> bool:
-    item = member.type.item if isinstance(member.type, ListOf) else member.type
-    return item in (Scalar.DATE, Scalar.DATETIME)
-
-
-def as_plain(member: Member, code: str) -> str:
-    if _holds_dates(member):
-        return f"plain({code})"
-    return f"(None if {code} is None else list({code}))" if isinstance(member.type, ListOf) else code
 
 
 def write_entry(source: Source, layout: Layout, *, at_start: bool) -> None:
@@ -111,13 +101,7 @@ class Methods:
                 peeked = f"f.members().get({source.constant(member.name)})"
                 source.line(f"old = {peeked}" if unseen else f"old = frozen(f.m{slot})")
             if field is not None:
-                write = f"{source.constant(field.write)}(f.data, new)"
-                if isinstance(field, JsonField) and field.key and not field.required:
-                    source.line(
-                        f"if f.exact: f.data[{source.constant(field.key)}] = {as_plain(member, 'new')}"
-                    )
-                    write = f"else: {write}"
-                source.line(write)
+                write_assignment(source, field)
             if slot in layout.stored:
                 self._write_store(router, f"m{slot}")
             _write_touch(source, layout)
@@ -132,7 +116,8 @@ class Methods:
         with self._method(f"append{slot}", "item") as router:
             source = router.source
             copying = layout.type, f"set{slot}", "f", f"appended({held}, item)"
-            if not isinstance(field, JsonField) or slot not in layout.growing or indexed:
+            grows = slot in layout.growing and slot in layout.stored and not indexed
+            if not (grows and isinstance(field, GrowingField)):
                 source.call(*copying)
                 return
             with source.block(f"if type({held}) is list and len({held}) < MAX_ITEMS"):
@@ -141,12 +126,12 @@ class Methods:
                 source.call(*copying)
                 source.line(f"{held} = list({held})")
 
-    def _write_growth(self, router: Router, slot: int, field: JsonField) -> None:
+    def _write_growth(self, router: Router, slot: int, field: GrowingField) -> None:
         layout, source = self.layout, router.source
         source.line(f"f.m{slot}.append(item)")
         append = f"{source.constant(field.append)}(f.data, item)"
-        if field.key and not field.required:
-            item = "plain(item)" if _holds_dates(field.member) else "item"
+        if isinstance(field, JsonField) and field.key and not field.required:
+            item = "plain(item)" if holds_dates(field.member) else "item"
             source.line(f"if f.exact: f.data[{source.constant(field.key)}].append({item})")
             append = f"else: {append}"
         source.line(append)

@@ -6,9 +6,9 @@ from typing import Any
 from engine.facts.json_facts import JsonField
 from engine.language.program import NOW
 from engine.language.types import FactType, Kind, ListOf, Scalar
-from engine.translator.changes import as_plain, write_entry, write_report
+from engine.translator.changes import write_entry, write_report
 from engine.translator.effects import among
-from engine.translator.fields import READY, write_read
+from engine.translator.fields import READY, as_plain, write_read
 from engine.translator.floats import LARGEST, SMALLEST
 from engine.translator.layouts import Layout
 from engine.translator.source import Module, Source, tuple_of

@@ -3,8 +3,10 @@
 from unittest.mock import patch
 
 import pytest
+from lxml import etree
 
 from engine.executor.limits import Guard
+from engine.facts.xml import XmlMember
 from rulewright import Limits, Ruleset
 
 SIZE = 2000
@@ -99,3 +101,17 @@ def test_hints_change_the_work_and_not_the_result(right, wrong):
     assert result == same
     assert len(result.fired) == 20
     assert 2 * fewer < more
+
+
+@pytest.mark.parametrize(
+    ("path", "found"), [("Flags/Flag", "Flags/Flag/text()"), ("Flags/Flag/@n", "Flags/Flag/@n")]
+)
+def test_an_append_to_a_list_in_xml_does_not_write_the_list_again(path, found):
+    ruleset = Ruleset.parse(
+        f'FACT Order XML\n  Flags: list of integer AT "{path}" DEFAULT [7]\nFACT Line IN Order\n'
+        'RULE "r" IF true THEN Append(Order.Flags, Position(Line))'
+    )
+    with patch.object(XmlMember, "write", autospec=True, side_effect=XmlMember.write) as write:
+        [document] = ruleset.run(etree.fromstring(f"<Order>{'<Line/>' * 50}</Order>")).documents
+    assert etree.fromstring(document).xpath(found) == ["7", *map(str, range(1, 51))]
+    assert write.call_count == 1
