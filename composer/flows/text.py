@@ -8,9 +8,9 @@ from itertools import pairwise
 from composer.services.errors import TooLarge
 from composer.services.pieces import Piece, check_storable
 from engine.errors import RulesError
-from engine.flows.checker import tidy
 from engine.flows.document import MAX_LENGTH, Node, read_document
 from engine.language import model
+from engine.language.splitting import normalize
 
 _TOKEN = re.compile(
     r"""(?P<comment>(?<!\S)\#.*)
@@ -64,14 +64,14 @@ class FlowPiece(Piece):
 
 def whole(text: str) -> list[Piece]:
     check_storable(text)
-    if len(text := tidy(text)) > MAX_LENGTH:
+    if len(text := normalize(text)) > MAX_LENGTH:
         raise TooLarge(f"A flow may be at most {MAX_LENGTH:,} characters long.")
     return [FlowPiece(text.removesuffix("\n"), 0)] if text.strip() else []
 
 
 def by_state(text: str) -> list[Piece]:
     """Its heading and each of its top-level states, if they start on lines of their own."""
-    lines = tidy(text).split("\n")
+    lines = normalize(text).split("\n")
     states = _field(_read(text), "States").value
     starts = {0: "the heading"}
     for state in states if isinstance(states, list) else ():
@@ -98,7 +98,7 @@ def scan(text: str) -> Iterator[tuple[str, str]]:
 
 def _read(text: str) -> Node:
     try:
-        return read_document(tidy(text))
+        return read_document(normalize(text))
     except RulesError:
         return Node(None, 1, 1)
 

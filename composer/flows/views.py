@@ -18,7 +18,7 @@ from composer.services import rulesets
 from composer.services.errors import Refused
 from engine.errors import Problem
 from engine.facts.files import dump_json
-from engine.flows.checker import tidy
+from engine.language.splitting import normalize
 
 
 class NewFlowForm(NewRulesetForm):
@@ -50,7 +50,7 @@ def new(request: Request) -> HttpResponse:
 @ruleset_view(post=Can.VIEW)
 def check(request: Request, ruleset: Flow) -> HttpResponse:
     """With a mistake there is no drawing, and the editor keeps the last one."""
-    text = tidy(request.POST.get("text", ""))
+    text = normalize(request.POST.get("text", ""))
     flow, errors = examined(text)
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 

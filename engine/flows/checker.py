@@ -4,21 +4,18 @@ from msgspec import structs
 
 from engine.errors import Problem, RulesError
 from engine.flows.definition import Flow
-from engine.flows.document import read_document
+from engine.flows.document import pasting_mistake, read_document
 from engine.flows.findings import findings_in
 from engine.flows.reader import Reader
+from engine.language.splitting import normalize
 
 MOST_PROBLEMS = 200
-
-
-def tidy(text: str) -> str:
-    """Without the byte-order mark and the line ends that some editors save."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+LONGEST_MESSAGE = 1000
 
 
 def check_flow(text: str) -> Flow:
     """Raises RulesError with every mistake. What is only doubtful is in the flow's `findings`."""
-    text = tidy(text)
+    text = normalize(text)
     try:
         root = read_document(text)
     except RulesError as error:
@@ -26,7 +23,8 @@ def check_flow(text: str) -> Flow:
     reader = Reader()
     flow = reader.flow(root)
     if reader.notes.errors:
-        raise RulesError(_shown(reader.notes.errors, text))
+        causes = filter(None, [pasting_mistake(text)])
+        raise RulesError(_shown([*causes, *reader.notes.errors], text))
     flow.findings = _shown([*reader.notes.findings, *findings_in(flow.machine, reader.names)], text)
     return flow
 
@@ -35,6 +33,10 @@ def _shown(problems: list[Problem], text: str) -> list[Problem]:
     lines = text.split("\n")
     in_order = sorted(dict.fromkeys(problems), key=lambda problem: (problem.line, problem.column))
     return [
-        structs.replace(problem, source_line="".join(lines[problem.line - 1 : problem.line]))
+        structs.replace(
+            problem,
+            message=problem.message[:LONGEST_MESSAGE],
+            source_line="".join(lines[problem.line - 1 : problem.line]),
+        )
         for problem in in_order[:MOST_PROBLEMS]
     ]

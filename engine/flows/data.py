@@ -1,5 +1,6 @@
 """A flow's data is JSON. Between steps it stays encoded, which measures it and guards it from change."""
 
+import re
 from collections.abc import Hashable
 from decimal import Decimal
 from functools import lru_cache
@@ -16,6 +17,9 @@ MAX_KEY = 128
 MAX_GLOBAL = 256 * KIB
 MAX_CONTEXT = 64 * KIB
 MAX_RAW_OUTPUT = 16 * KIB * KIB
+
+# "1.000" is left out, since it may mean a thousand.
+_PLAIN_NUMBER = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,2})?")
 
 decode = msgspec.json.Decoder(float_hook=Decimal).decode
 # For the engine's own use, since it changes no value in place.
@@ -65,6 +69,18 @@ def fitting(encoded: bytes, limit: int, code: Code, what: str) -> bytes:
 
 def is_number(value: object) -> TypeIs[int | Decimal]:
     return isinstance(value, int | Decimal) and not isinstance(value, bool)
+
+
+def same(left: object, right: object) -> bool:
+    """The first two tests are quick, and settle nearly every case."""
+    return left == right and (encode(left) == encode(right) or identity(left) == identity(right))
+
+
+def number_in(value: object) -> int | Decimal | None:
+    """The number, also if it came as text."""
+    if isinstance(value, str) and _PLAIN_NUMBER.fullmatch(value.strip()):
+        return Decimal(value)
+    return value if is_number(value) else None
 
 
 def identity(value: Any) -> Hashable:

@@ -27,6 +27,11 @@ _TOO_DEEP = f"Lists and mappings are nested more than {MAX_DEPTH} deep."
 _CORE_TAG = re.compile(r"!|tag:yaml\.org,2002:(?:str|int|float|bool|null|seq|map)")
 _ESCAPED_PAIR = re.compile(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_PASTED = {
+    "^(?=```)": "This is the fence of a Markdown code block. Remove it, and the one at the end.",
+    r"^[ \t]*+(?=//|/\*)": "A comment starts with # here, also in JSON.",
+    r"^[ -]*+(?:[\w.$]++:)?(?=\xa0)": "This is a no-break space, as a web page has them. Use a plain one.",
+}
 
 
 class Node(Struct):
@@ -53,11 +58,8 @@ def read_document(text: str, noun: str = "flow", longest: int = MAX_LENGTH) -> N
     if len(text) > longest:
         raise RulesError([Problem(f"A {noun} may be at most {longest:,} characters long.", 1, 1)])
     if found := _UNPRINTABLE.search(text):
-        line, column = (
-            text.count("\n", 0, found.start()) + 1,
-            found.start() - text.rfind("\n", 0, found.start()),
-        )
-        raise RulesError([Problem(f"YAML cannot hold the character U+{ord(found[0]):04X}.", line, column)])
+        message = f"YAML cannot hold the character U+{ord(found[0]):04X}."
+        raise RulesError([_problem_at(text, found.start(), message)])
     if text.lstrip().startswith("{"):
         # JSON escapes a character beyond U+FFFF as two halves, which the YAML scanner refuses.
         text = _ESCAPED_PAIR.sub(
@@ -68,8 +70,20 @@ def read_document(text: str, noun: str = "flow", longest: int = MAX_LENGTH) -> N
         for event in yaml.parse(text, yaml.CSafeLoader):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
-        raise RulesError([_syntax_problem(error, text)]) from None
+        raise RulesError([pasting_mistake(text) or _syntax_problem(error, text)]) from None
     return builder.root or Node(None, 1, 1)
+
+
+def pasting_mistake(text: str) -> Problem | None:
+    """The likely cause of a text's mistakes, where YAML's own account of them would mislead."""
+    for pattern, message in _PASTED.items():
+        if found := re.search(pattern, text, re.MULTILINE):
+            return _problem_at(text, found.end(), message)
+    return None
+
+
+def _problem_at(text: str, offset: int, message: str) -> Problem:
+    return Problem(message, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> Problem:

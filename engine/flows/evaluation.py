@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.flows.data import MAX_CONTEXT, is_number, kind_of, shared, within
+from engine.flows.data import MAX_CONTEXT, kind_of, number_in, shared, within
 from engine.flows.definition import YEAR
 from engine.flows.expressions import Expression, Scope, truth
 from engine.flows.failure import Code, Failure
@@ -47,7 +47,7 @@ class Evaluation:
         except Unfit as unfit:
             raise self.failure(str(unfit)) from None
         finally:
-            for key in list(self.scope.read)[self.recorded :]:
+            for key in list(self.scope.read)[self.recorded :] if len(self.scope.read) > self.recorded else ():
                 record(self.ledger, Kind.GLOBAL_READ, self.strand, key)
             self.recorded = len(self.scope.read)
 
@@ -57,10 +57,10 @@ class Evaluation:
 
     def seconds(self, expression: Expression, name: str) -> float:
         value = self.value(expression)
-        if not (is_number(value) and 0 <= value <= YEAR):
-            found = value if is_number(value) else kind_of(value)
+        if (number := number_in(value)) is None or not 0 <= number <= YEAR:
+            found = kind_of(value) if number is None else number
             raise self.failure(f"{name} must be a number from 0 to {YEAR:,}, not {found}")
-        return float(value)
+        return float(number)
 
     def failure(self, cause: str) -> Failure:
         return Failure(

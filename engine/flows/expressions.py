@@ -2,19 +2,20 @@
 
 import operator
 from collections.abc import Callable, Iterator, Mapping
+from time import thread_time
 from typing import Any
 
 from msgspec import Struct
 
-from engine.errors import did_you_mean
-from engine.flows.data import KIB, encode, identity, is_number, kind_of, shared
+from engine.flows.data import KIB, encode, is_number, kind_of, same, shared
 from engine.flows.functions import Function, Unfit, array_contains
+from engine.flows.hints import Hints
 
-# What the expressions of one step may handle in all, in bytes. It bounds their time and memory.
+# What the expressions of one step may handle in all, in bytes, which bounds their memory.
 MAX_HANDLED = 128 * KIB * KIB
+MAX_CPU_SECONDS = 5
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_MOST_KEYS_SEARCHED = 200
 
 
 class Scope:
@@ -25,6 +26,7 @@ class Scope:
         self.store = store
         self.read: dict[str, None] = {}
         self.handled = 0
+        self.deadline = thread_time() + MAX_CPU_SECONDS
 
     def globals(self, key: str | None) -> dict[str, Any]:
         """The part of the store that holds this key, or all of it."""
@@ -37,6 +39,8 @@ class Scope:
             self.handled += len(value if isinstance(value, str) else encode(value))
             if self.handled > MAX_HANDLED:
                 raise Unfit(f"one state's expressions may handle at most {MAX_HANDLED // KIB**2} MiB")
+        if thread_time() > self.deadline:
+            raise Unfit(f"one state's expressions may compute for at most {MAX_CPU_SECONDS} seconds")
         return value
 
 
@@ -104,9 +108,7 @@ class Path(Expression, frozen=True):
     def _why_not(self, value: Any, key: Any, scope: Scope) -> str:
         if isinstance(value, dict) and isinstance(key, str):
             keys = scope.store if isinstance(self.start, Globals) and not value else value
-            return f'there is no key "{key}".' + (
-                did_you_mean(key, keys) if len(keys) < _MOST_KEYS_SEARCHED else ""
-            )
+            return f'there is no key "{key}".' + Hints().sentence(key, keys)
         if isinstance(value, list) and type(key) is int:
             return f"there is no [{key}] in an array of {len(value)}"
         return f"{kind_of(value)} has no {encode(key).decode()}"
@@ -155,7 +157,7 @@ class Comparison(Expression, frozen=True):
     def value_in(self, scope: Scope) -> Any:
         left, right = self.left.value_in(scope), self.right.value_in(scope)
         if self.sign in ("==", "!="):
-            return (identity(left) == identity(right)) == (self.sign == "==")
+            return same(left, right) == (self.sign == "==")
         if self.sign == "in":
             if isinstance(right, list):
                 return array_contains(right, left)

@@ -1,21 +1,32 @@
 """Takes typed fields out of a mapping, noting each mistake and going on."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from engine.errors import Problem, closest, did_you_mean
+from engine.errors import Problem
 from engine.flows import expressions as e
-from engine.flows.data import is_number
+from engine.flows.data import number_in
 from engine.flows.definition import Read
 from engine.flows.document import Node
 from engine.flows.expression_parser import Mistake, parse_expression
+from engine.flows.hints import Hints, asking
 
 SUFFIX = ".$"
 EARLY = ("Input", "Global", "Context")
 LATE = (*EARLY, "Output")
 LONGEST_NAME = 200
-# A suggestion costs a search, and nobody reads this far.
-MOST_SUGGESTIONS = 50
+
+_NAME = re.compile(f"[^\0-\x1f\x7f-\x9f\u2028\u2029]{{1,{LONGEST_NAME}}}")
+_IN_CURLY_QUOTES = re.compile("[“„\u2018][^“”]*[”“\u2019]")
+
+
+def respelt(given: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+    """For each given name, the known one that it is but for letter case and spaces, or else itself."""
+    spellings = {name: name for name in given}
+    missing = {name.casefold(): name for name in known if name not in spellings}
+    return {name: missing.pop(name.strip().casefold(), name) for name in spellings}
 
 
 class Notes:
@@ -24,6 +35,7 @@ class Notes:
     def __init__(self) -> None:
         self.errors: list[Problem] = []
         self.findings: list[Problem] = []
+        self.hints = Hints()
         # Of the state being read.
         self.reads: list[Read] = []
         self.probes: set[str] = set()
@@ -32,9 +44,8 @@ class Notes:
         self.errors.append(place.problem(message))
 
     def unknown(self, place: Node, message: str, known: Collection[str]) -> None:
-        known = known if len(self.errors) < MOST_SUGGESTIONS else ()
-        message += did_you_mean(place.text[:LONGEST_NAME], known)
-        self.errors.append(place.problem(message, suggestion=closest(place.text[:LONGEST_NAME], known)))
+        meant = self.hints.closest(place.text, known)
+        self.errors.append(place.problem(message + asking(meant), suggestion=meant))
 
     def expression(self, node: Node, variables: Sequence[str] = EARLY) -> e.Expression:
         if isinstance(node.value, list | dict):
@@ -61,6 +72,9 @@ class Notes:
                     f"This is a string, not a path. For its value, write the key as {node.key.text}{SUFFIX}."
                 )
                 self.findings.append(node.key.problem(message, "literal-path", node.key.text + SUFFIX))
+            elif not node.quoted and _IN_CURLY_QUOTES.fullmatch(node.text):
+                message = "These curly quotes become part of the string. Use straight ones."
+                self.findings.append(node.problem(message, "curly-quotes"))
             return e.Literal(node.value)
         members = {}
         for key, child in node.value.items():
@@ -84,12 +98,16 @@ class Fields:
     def __init__(self, node: Node, what: str, notes: Notes) -> None:
         self.node, self.what, self.notes = node, what, notes
         self.given: dict[str, Node] = node.value if isinstance(node.value, dict) else {}
+        self.spellings = {key.strip().casefold(): key for key in self.given}
         self.asked: list[str] = []
+        self.taken: set[str] = set()
         self.missing: list[str] = []
 
     def get(self, name: str, *, required: bool = False) -> Node | None:
         self.asked.append(name)
-        node = self.given.get(name)
+        key = name if name in self.given else self.spellings.get(name.casefold(), name)
+        self.taken.add(key)
+        node = self.given.get(key)
         if node is not None and node.value is not None:
             return node
         if required:
@@ -104,26 +122,29 @@ class Fields:
 
     def name(self, name: str, *, required: bool = True) -> Node | None:
         node = self.get(name, required=required)
-        if node and not (
-            0 < len(node.text) <= LONGEST_NAME
-            and "".join(node.text.split(" ")).replace("\u3000", "").isprintable()
-        ):
-            self.notes.error(node, f"{name} must be one line of at most {LONGEST_NAME} characters.")
+        if node:
+            # Names that look the same are the same.
+            node.text = unicodedata.normalize("NFC", node.text).replace("\xa0", " ").strip(" ")
+        if node and not _NAME.fullmatch(node.text):
+            self.notes.error(node, f"{name} must be one line of 1 to {LONGEST_NAME} printable characters.")
             return None
         return node
 
     def word(self, name: str, allowed: Collection[str], *, required: bool = False) -> str:
-        node = self.get(name, required=required)
-        if node and node.text not in allowed:
-            self.notes.unknown(node, f"{name} must be {' or '.join(allowed)}.", allowed)
+        if not (node := self.get(name, required=required)):
             return ""
-        return node.text if node else ""
+        if (word := respelt([node.text], allowed)[node.text]) not in allowed:
+            *others, last = allowed
+            choice = f"{', '.join(others)} or {last}" if others else last
+            self.notes.unknown(node, f"{name} must be {choice}.", allowed)
+            return ""
+        return word
 
     def number(self, name: str, default: float, least: float, most: float, *, whole: bool = False) -> float:
         if not (node := self.get(name)):
             return default
-        value = node.value
-        if not (is_number(value) and least <= value <= most) or (whole and value != int(value)):
+        value = number_in(node.value)
+        if value is None or not least <= value <= most or (whole and value != int(value)):
             kind = "whole number" if whole else "number"
             self.notes.error(node, f"{name} must be a {kind} from {least:,} to {most:,}.")
             return default
@@ -158,11 +179,11 @@ class Fields:
             return self.notes.error(
                 self.node, f"{self.what} must be a mapping, with {', '.join(self.missing) or 'its fields'}."
             )
-        unknown = [node.key for name, node in self.given.items() if name not in self.asked and node.key]
+        unknown = [node.key for name, node in self.given.items() if name not in self.taken and node.key]
         for key in unknown:
             self.notes.unknown(key, f"{self.what} has no field {key.text}.", self.asked)
         for name in self.missing:
-            if not closest(name, [key.text for key in unknown[:MOST_SUGGESTIONS]]):
+            if not self.notes.hints.closest(name, [key.text for key in unknown]):
                 first = next(iter(self.given.values()), self.node)
                 self.notes.error(first.key or first, f"{self.what} needs {name}.")
         return None

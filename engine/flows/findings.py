@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from engine.errors import Problem, did_you_mean
+from engine.errors import Problem
 from engine.flows.definition import Machine, Map, Parallel, State
 from engine.flows.document import Node
+from engine.flows.hints import Hints
 
 MOST_FINDINGS = 200
 
@@ -36,6 +37,7 @@ def _written(machines: Iterable[Machine]) -> Keys:
 class _Survey:
     def __init__(self, machine: Machine, names: dict[State, Node]) -> None:
         self.names = names
+        self.hints = Hints()
         self.all_keys = _written([machine])
         self.reported: set[tuple[State, str]] = set()
 
@@ -71,7 +73,7 @@ class _Survey:
                 )
                 yield place.problem(message, "parent-global")
             else:
-                advice = "" if key in self.all_keys else did_you_mean(key, self.all_keys)
+                advice = "" if key in self.all_keys else self.hints.sentence(key, self.all_keys)
                 if key in state.writes:
                     advice = " A state's constructors see the store as it was before its own write."
                 yield place.problem(

@@ -11,7 +11,7 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.facts.json_text import dump_json
-from engine.flows.data import identity, is_number, kind_of, read_json
+from engine.flows.data import identity, is_number, kind_of, read_json, same
 from engine.values.text import matches, pattern_fault
 
 _ALGORITHMS = {"MD5": "md5", "SHA-1": "sha1", "SHA-256": "sha256", "SHA-512": "sha512"}
@@ -23,7 +23,7 @@ class Unfit(Exception):
 
 
 def array_contains(array: list[Any], value: object) -> bool:
-    return identity(value) in map(identity, array)
+    return value in array and any(same(value, item) for item in array)
 
 
 def array_unique(array: list[Any]) -> list[Any]:

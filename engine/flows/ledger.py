@@ -5,12 +5,9 @@ from collections.abc import Iterable, MutableMapping
 from heapq import heappop, heappush
 from itertools import count
 
+from engine.flows.allowance import Use
 from engine.flows.definition import Flow, Map
-from engine.flows.failure import Code, Failure
 from engine.flows.position import Call, Event, Phase, Progress, Strand
-
-MAX_GENERATIONS = 10
-MAX_FAMILY = 50_000
 
 
 class Ledger(ABC):
@@ -60,6 +57,10 @@ class Ledger(ABC):
         """The strand that waits for an outcome under this token."""
 
     @abstractmethod
+    def family_use(self) -> Use:
+        """For a child, what all that descend from the same execution have done so far. Otherwise nothing."""
+
+    @abstractmethod
     def perform(self, call: Call) -> None:
         """Has the action performed once this step is kept. Its outcome goes to `Stepper.finish_action`."""
 
@@ -78,11 +79,3 @@ class Ledger(ABC):
 
 def waits(strand: Strand) -> bool:
     return strand.phase in (Phase.WORKING, Phase.CALLBACK, Phase.CHILD)
-
-
-def check_family(generation: int, size: int) -> None:
-    """Stops flows that start each other without end."""
-    if generation > MAX_GENERATIONS:
-        raise Failure(Code.LIMIT, f"Executions may start each other at most {MAX_GENERATIONS} deep.")
-    if size >= MAX_FAMILY:
-        raise Failure(Code.LIMIT, f"One execution may lead to at most {MAX_FAMILY:,} others.")

@@ -11,9 +11,10 @@ from itertools import count
 from queue import Empty, SimpleQueue
 from threading import Thread
 
+from engine.flows.allowance import Use, check_family
 from engine.flows.definition import MAX_BRANCHES, Flow, Machine, Map
 from engine.flows.failure import Code, Error, Failure
-from engine.flows.ledger import Ledger, check_family, waits
+from engine.flows.ledger import Ledger, waits
 from engine.flows.position import Call, Outcome, Phase, Progress, Status, Strand
 from engine.flows.step import Stepper, outcome_for_parent
 
@@ -31,6 +32,7 @@ class MemoryLedger(Ledger):
         self.watchers: list[tuple[MemoryLedger, str]] = []
         self.awaited: dict[str, MemoryLedger] = {}
         self.by_token: dict[str, Strand] = {}
+        self.counted = Use()
 
     def keep(self, strand: Strand) -> None:
         super().keep(strand)
@@ -41,6 +43,16 @@ class MemoryLedger(Ledger):
 
     def holder(self, token: str) -> Strand | None:
         return self.by_token.get(token)
+
+    def family_use(self) -> Use:
+        if not self.generation:
+            return Use()
+        self.report_use()
+        return self.runner.children_use
+
+    def report_use(self) -> None:
+        before, self.counted = self.counted, Use.of(self.progress)
+        self.runner.children_use = self.runner.children_use.plus(self.counted).plus(before, -1)
 
     def perform(self, call: Call) -> None:
         self.runner.perform(self, call)
@@ -82,6 +94,7 @@ class MemoryRunner:
         self.named: dict[tuple[str, str], MemoryLedger] = {}
         self.running: dict[MemoryLedger, None] = {}
         self.started = 0
+        self.children_use = Use()
         self.inbox: SimpleQueue[tuple[MemoryLedger, Change]] = SimpleQueue()
         self.timers: list[tuple[float, int, MemoryLedger]] = []
         self.order = count()
@@ -104,6 +117,9 @@ class MemoryRunner:
                 self._give_up()
             with suppress(Empty):
                 self._turn(*self.inbox.get(timeout=wait))
+            # Before the next timer, so that a child that is to stop does not start first.
+            for _ in range(self.inbox.qsize()):
+                self._turn(*self.inbox.get())
         return root
 
     def start(self, flow: Flow, machine: Machine, name: str, given: bytes, generation: int) -> MemoryLedger:
@@ -129,6 +145,10 @@ class MemoryRunner:
         for _ in range(STEPS_PER_TURN):
             if not stepper.step():
                 break
+        if ledger.generation:
+            ledger.report_use()
+            # Only the first execution's history is ever shown.
+            ledger.events.clear()
         self._set_timer(ledger)
         self._begin_calls()
         if ledger.progress.status is not Status.RUNNING and ledger in self.running:

@@ -1,14 +1,14 @@
 """The built-in actions' parameters: checked for their names in a definition, and for their types in a run."""
 
+from functools import cache
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, field, structs
 
-from engine.errors import closest, did_you_mean
 from engine.flows.document import Node
 from engine.flows.failure import Code, Failure
-from engine.flows.fields import SUFFIX, Notes
+from engine.flows.fields import SUFFIX, Notes, respelt
 
 EXECUTE = "Rules:Execute"
 INVOKE = "FC:InvokeFunction"
@@ -78,7 +78,19 @@ SHAPES: dict[str, type[Struct]] = {
 }
 
 
-def typed[Shape](parameters: Any, shape: type[Shape]) -> Shape:
+@cache
+def _required(shape: type[Struct]) -> dict[str, bool]:
+    return {each.encode_name: each.required for each in structs.fields(shape)}
+
+
+def _respelt[Value](given: dict[str, Value], shape: type[Struct]) -> dict[str, Value]:
+    """Otherwise `Method: POST` would be ignored, and the request be a GET."""
+    return {name: given[key] for key, name in respelt(given, _required(shape)).items()}
+
+
+def typed[Shape: Struct](parameters: Any, shape: type[Shape]) -> Shape:
+    if isinstance(parameters, dict):
+        parameters = _respelt(parameters, shape)
     try:
         return msgspec.convert(parameters, shape, strict=False)
     except msgspec.ValidationError as error:
@@ -87,19 +99,19 @@ def typed[Shape](parameters: Any, shape: type[Shape]) -> Shape:
 
 def check_parameters(action: Node, parameters: Node | None, notes: Notes) -> None:
     if not (shape := SHAPES.get(action.text)):
-        meant = closest(action.text, SHAPES)
+        meant = notes.hints.closest(action.text, SHAPES)
         if meant and meant.partition(":")[0].lower() == action.text.partition(":")[0].lower():
             message = f"{action.text} is not built in, so the host must register it. Did you mean {meant}?"
             notes.findings.append(action.problem(message, "unknown-action", meant))
         return
     mapping = parameters.value if parameters and isinstance(parameters.value, dict) else {}
-    given = {key.removesuffix(SUFFIX): node for key, node in mapping.items()}
-    required = {each.encode_name: each.required for each in structs.fields(shape)}
+    given = _respelt({key.removesuffix(SUFFIX): node for key, node in mapping.items()}, shape)
+    required = _required(shape)
     for name in required:
         if required[name] and name not in given:
             notes.error(action, f"{action.text} needs the parameter {name}.")
     for name in given.keys() - required.keys():
-        message = f"{action.text} ignores the parameter {name}.{did_you_mean(name, required)}"
+        message = f"{action.text} ignores the parameter {name}.{notes.hints.sentence(name, required)}"
         notes.findings.append(given[name].key.problem(message, "unknown-parameter"))
     if action.text == REQUEST and "headers" in given and isinstance(given["headers"].value, dict):
         for name, node in given["headers"].value.items():

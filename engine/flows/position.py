@@ -84,6 +84,7 @@ class Progress(Struct):
     strands: int = 0
     events: int = 0
     history_size: int = 0
+    cpu_seconds: float = 0
 
     def next_due(self, of_strands: float | None) -> float | None:
         times = [each for each in (of_strands, self.deadline) if each is not None]

@@ -86,7 +86,7 @@ class Reader:
                 self._common(state, fields)
             else:
                 state = d.Pass()
-                fields.asked += fields.given
+                fields.taken.update(fields.given)
         if not name:
             return
         if name.text in machine.states:

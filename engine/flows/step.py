@@ -1,12 +1,14 @@
 """One step of an execution. The command line and the server both run flows through this alone."""
 
 import secrets
+from time import thread_time
 from typing import Any
 
 from msgspec import Raw
 
 from engine.flows import definition as d
 from engine.flows import parameters
+from engine.flows.allowance import check_fork, family_excess, milestone, own_excess
 from engine.flows.data import (
     KIB,
     MAX_CONTEXT,
@@ -24,8 +26,6 @@ from engine.flows.history import record, shown
 from engine.flows.ledger import Ledger, waits
 from engine.flows.position import NOTHING, Call, Fork, Kind, Outcome, Phase, Progress, Status, Strand
 
-MAX_STEPS = 100_000
-MAX_HISTORY = 256 * KIB * KIB
 MAIN = 0
 # Makes a token recognisable, so that pages can hide it wherever it has been copied to.
 TOKEN_PREFIX = "task_"
@@ -50,16 +50,19 @@ class Stepper:
         """Takes the step that is due first, if any is."""
         if not self._in_time() or not (strand := self.ledger.take_due(self.now)):
             return False
-        if self.progress.history_size > MAX_HISTORY:
-            self._end(Status.FAILED, Error(Code.LIMIT, f"The history grew past {MAX_HISTORY // KIB**2} MiB."))
-        elif strand.phase is Phase.READY and self.progress.steps >= MAX_STEPS:
-            detail = f'An execution may take {MAX_STEPS:,} steps. The next was "{self._state(strand).name}".'
-            self._end(Status.FAILED, Error(Code.LIMIT, detail))
-        else:
+        progress = self.progress
+        excess = own_excess(progress, self._state(strand).name if strand.phase is Phase.READY else None)
+        if not excess:
+            passed, began = milestone(progress), thread_time()
             try:
                 self._act(strand)
             except Failure as failure:
                 self._fail(strand, failure.error)
+            progress.cpu_seconds += thread_time() - began
+            if progress.status is Status.RUNNING and milestone(progress) != passed:
+                excess = family_excess(self.ledger.family_use())
+        if excess:
+            self._end(Status.FAILED, excess)
         return True
 
     def finish_action(self, token: str, outcome: Outcome) -> None:
@@ -289,8 +292,7 @@ class Stepper:
             self._release(strand)
 
     def _fork(self, strand: Strand, starts: list[tuple[d.State, Raw]], phase: Phase, at_once: int) -> None:
-        if self.progress.strands + len(starts) > MAX_STEPS:
-            raise Failure(Code.LIMIT, f"An execution may have {MAX_STEPS:,} branches and iterations in all.")
+        check_fork(self.progress, len(starts))
         fork = strand.fork = Fork(
             self.progress.strands, len(starts), min(at_once or len(starts), len(starts))
         )

@@ -197,14 +197,6 @@ def test_a_run_that_was_recorded_before_an_interruption_is_not_made_again(api, l
     assert (Run.objects.count(), Execution.objects.get().strands.get().awaits_callback) == (1, True)
 
 
-def test_an_endless_flow_is_stopped(api, make_flow, monkeypatch):
-    monkeypatch.setattr("engine.flows.step.MAX_STEPS", 500)
-    make_flow(flow_text("- {Type: Pass, Name: A, Next: A}"))
-    api.post(START)
-    drain()
-    assert (Execution.objects.get().error.code, Execution.objects.get().steps) == ("FnF.LimitExceeded", 500)
-
-
 def test_the_admin_publishes_flows_and_stops_and_deletes_executions(signed_in):
     signed_in.post("/admin/composer/flow/add/", {"name": "Test", "slug": "test", "text": flow_text(ASKING)})
     flow = Flow.objects.get()

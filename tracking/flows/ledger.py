@@ -7,14 +7,15 @@ from typing import Any
 
 import msgspec
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from composer.flows.compiled import flow_of
 from engine.errors import RulewrightError
+from engine.flows.allowance import Use, check_family
 from engine.flows.definition import Map
 from engine.flows.failure import Code, Failure
-from engine.flows.ledger import Ledger, check_family, waits
+from engine.flows.ledger import Ledger, waits
 from engine.flows.position import Call, Phase, Progress, Status, Strand
 from engine.flows.step import awaits_callback
 from tracking.flows import models
@@ -53,6 +54,7 @@ def progress_of(row: Execution) -> Progress:
         row.strand_count,
         row.event_count,
         row.history_size,
+        row.cpu_seconds,
     )
 
 
@@ -182,6 +184,16 @@ class StoredLedger(Ledger):
     def _family_size(self) -> int:
         return 1 + Execution.objects.filter(root=self.row.root_id or self.row.pk).count()
 
+    def family_use(self) -> Use:
+        return self._use_by_relatives.plus(Use.of(self.progress)) if self.row.root_id else Use()
+
+    @cached_property
+    def _use_by_relatives(self) -> Use:
+        others = Execution.objects.filter(root=self.row.root_id).exclude(pk=self.row.pk)
+        columns = F("steps") + F("strand_count"), F("history_size"), F("cpu_seconds")
+        sums = others.aggregate(**{f"sum{n}": Sum(column, default=0) for n, column in enumerate(columns)})
+        return Use._make(sums.values())
+
     def write(self) -> None:
         """The position, the globals and the history."""
         key, now = self.row.pk, timezone.now()
@@ -203,6 +215,7 @@ class StoredLedger(Ledger):
             "strand_count": progress.strands,
             "event_count": progress.events,
             "history_size": progress.history_size,
+            "cpu_seconds": progress.cpu_seconds,
         }
         if progress.status != self.row.status:
             failure = progress.error and msgspec.json.encode(progress.error)

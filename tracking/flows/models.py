@@ -43,6 +43,7 @@ class Execution(models.Model):
     strand_count = models.PositiveIntegerField(default=0)
     event_count = models.PositiveIntegerField(default=0)
     history_size = models.PositiveBigIntegerField(default=0)
+    cpu_seconds = models.FloatField(default=0)
 
     class Meta:
         ordering = ["-pk"]

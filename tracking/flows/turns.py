@@ -101,7 +101,7 @@ def _take_steps(row: Execution, change: Change | None) -> tuple[object, float | 
     _keep(ledger)
     due = stepper.now if unfinished and row.running else ledger.next_due()
     if due is not None and due <= stepper.now and connection.vendor == "sqlite":
-        due = time.time() + SQLITE_PAUSE
+        due = time.time() + max(SQLITE_PAUSE, (time.monotonic() - began) / 2)
     return result, due
 
 
@@ -130,7 +130,9 @@ def _keep(ledger: StoredLedger) -> None:
         perform.schedule(token, payload=encode((row.pk, call)))
     to_start, to_stop = ledger.write_children()
     advance.schedule(*map(str, to_start))
-    stop_child.schedule(*map(str, to_stop))
+    # News of a failure or a stop goes ahead of the children that it makes needless.
+    ahead = row.started_at.timestamp()
+    stop_child.schedule(*map(str, to_stop), at=ahead)
     if not row.running and (watchers := sorted(row.watchers.values_list("execution", flat=True))):
         row.watchers.update(ended=True)
-        advance.schedule(*map(str, watchers))
+        advance.schedule(*map(str, watchers), at=ahead if row.failure else None)

@@ -52,6 +52,7 @@ class Migration(migrations.Migration):
                 ("strand_count", models.PositiveIntegerField(default=0)),
                 ("event_count", models.PositiveIntegerField(default=0)),
                 ("history_size", models.PositiveBigIntegerField(default=0)),
+                ("cpu_seconds", models.FloatField(default=0)),
                 (
                     "flow",
                     models.ForeignKey(
