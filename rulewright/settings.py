@@ -44,6 +44,8 @@ CSRF_COOKIE_NAME = "rulewright_csrf"
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+    if DATABASES["default"]["ENGINE"] != "django.db.backends.postgresql":
+        raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. For SQLite, leave it unset.")
 else:
     DATABASES = {
         "default": {
