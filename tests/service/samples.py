@@ -63,11 +63,13 @@ def furnish(api):
 
     for facts in ([APPLICATION, PROPERTY], [APPLICATION], ["<Property/>"]):
         api.post("/api/rulesets/loan/runs/", facts)
-    api.call("PATCH", "/api/rulesets/loan/recording/", {"keep_days": 30}).raise_for_status()
+    api.call("PATCH", "/api/rulesets/loan/recording/", {"keep_days": 36_500}).raise_for_status()
+    post("/api/rulesets/loan/tests/from-run/", {"run": 1, "name": "The first run"})
     post("/api/imports/", data=api.get("/api/rulesets/employees/brl/").json()["xml"].encode())
     for text in (SHIPPING.replace("4.90", "3.90"), SHIPPING):
         post(api.publish("shipping", text), {"Country": "DE"})
     api.call("PATCH", "/api/rulesets/shipping/", {"source": SHIPPING.replace("4.90", "5")}).raise_for_status()
+    post("/api/rulesets/shipping/backtests/", {})
     for kind in ("rulesets", "flows"):
         post(f"/api/{kind}/", {"slug": f"spare-{kind}"})
     post("/api/rulesets/", {"slug": "terms", "source": 'VOCABULARY "Terms"\nCONST Cap = 5\n'})
