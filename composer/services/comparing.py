@@ -35,6 +35,11 @@ class Change:
         return "changed" if self.before and self.after else "added" if self.after else "removed"
 
     @property
+    def text(self) -> str:
+        """Of one that is added, removed or only moved."""
+        return _abridged("", self.after or self.before)[1]
+
+    @property
     def sides(self) -> tuple[list[Stretch], list[Stretch]]:
         """Both texts in stretches, each with whether it differs."""
         old, new = map(_WORD.findall, _abridged(self.before, self.after))

@@ -134,9 +134,8 @@ class Export(GridView):
 def _routes(folder: str, noun: str, kind: GridKind, form: type[DataCells]) -> list[URLPattern]:
     def view(base: type[GridView], **methods: dict[str, Any]) -> Any:
         described = {method: extend_schema(tags=["Tables"], **about) for method, about in methods.items()}
-        return extend_schema_view(**described)(
-            type(base.__name__, (base,), {"kind": kind, "form": form})
-        ).as_view()
+        own: Any = type(base.__name__, (base,), {"kind": kind, "form": form})
+        return extend_schema_view(**described)(own).as_view()
 
     listed = view(
         Grids,

@@ -54,11 +54,11 @@ class Headings:
         return found
 
     def _one(self, heading: str) -> str:
-        if len(same := self._present.get(folded(heading), ())) == 1:
+        if len(same := self._present.get(folded(heading), [])) == 1:
             return same[0]
         role = _role(heading) if self._is_table else ""
         subject = heading[len(role) :].strip()
-        if len(members := self._known.get(folded(subject), ())) == 1:
+        if len(members := self._known.get(folded(subject), [])) == 1:
             return f"{role} {members[0]}".strip()
         if not self._is_table:
             return heading if self.members else member_name(heading)

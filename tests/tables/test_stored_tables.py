@@ -124,7 +124,7 @@ def test_the_monitor_names_the_row_that_matched_and_says_why_another_did_not(mak
     )
     run = execute(make_ruleset(REQUIRED + RATES + bands), [{"Order": {"Amount": 7}}], caller="ada").run
     timeline = signed_in.get(f"{run.get_absolute_url()}timeline/").text
-    assert "T, row 2" in timeline and "Rate row 1" in timeline
+    assert "T, row 2" in timeline and "Rate row 1" in timeline and "T, row 1" not in timeline
     answer = signed_in.get(f"{run.get_absolute_url()}why-not/").text
     assert "Row 2 matched Order #1, Rate row 1" in answer and "#row-2" in answer
     assert "Did not fire" not in signed_in.get(run.get_absolute_url()).text
@@ -136,5 +136,6 @@ def test_comparing_long_tables_shows_only_the_rows_that_differ():
     after = before.replace("| 7 | 1", "| 7 | 2").replace("| 4000 | 1 |\n  ", "").replace("| 9 |", "| 9   |")
     old, new = Change("table", before, after).sides
     assert len("".join(text for text, _ in old)) < 200
+    assert Change("table", "", after).text.count("\n") < 70
     assert [text for text, differs in new if differs] == ["2"]
     assert "4000" in "".join(text for text, differs in old if differs)

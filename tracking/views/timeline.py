@@ -4,6 +4,7 @@ from typing import Any
 from django.http import HttpResponse
 
 from composer.access import Request
+from engine.language.program import Program
 from engine.tracing.events import (
     KINDS,
     Appended,
@@ -60,12 +61,19 @@ def timeline(request: Request, inspection: Inspection) -> HttpResponse:
         "page": page,
         "rows": [_row(event, step, narrator) for event, step in page],
         "kinds": [(name, label) for name, (label, _, _) in LOOKS.items()],
-        "rules": [each.name for each in inspection.program.rules],
+        "rules": _rules_offered(inspection.program, trace, rule),
         "facts": fact_choices(narrator, fact),
         "fact": fact,
         "has_gap": trace.gap is not None,
     }
     return run_page(request, inspection, "timeline", context)
+
+
+def _rules_offered(program: Program, trace: Trace, chosen: str) -> list[str]:
+    """Of a table's rows, which may be thousands, only those that fired."""
+    rows = {row.name for table in program.tables for row in table.rules} - {chosen}
+    idle = rows - {event.rule for event in trace.events if type(event) is Fired}
+    return [rule.name for rule in program.rules if rule.name not in idle]
 
 
 def _matching(trace: Trace, kind: str, rule: str, fact: int | None) -> Iterator[tuple[Event, int | None]]:

@@ -8,7 +8,7 @@ from engine.language import model as m
 from engine.language.problems import Refusal, Report
 
 MAX_COLUMNS = 100
-MAX_ROWS = {m.Table: 50_000, m.Data: 200_000}
+MAX_ROWS: dict[type, int] = {m.Table: 50_000, m.Data: 200_000}
 MAX_BAD_CELLS = 200
 # A longer cell pushes its own row out of line, not all the others.
 _MOST_PADDING = 32
