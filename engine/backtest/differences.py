@@ -61,13 +61,9 @@ class Comparer:
 
     def differences(self, live: Decision, draft: Decision) -> list[Difference]:
         if live.error or draft.error:
-            failures = live.failure, draft.failure
-            rules = tuple(failure and failure.rule for failure in failures)
-            return (
-                []
-                if all(failures)
-                else [Difference(FAILING, FAILING.name, failures, rules=(rules[0], rules[1]))]
-            )
+            failures = one_failure, other_failure = live.failure, draft.failure
+            rules = one_failure.rule if one_failure else None, other_failure.rule if other_failure else None
+            return [] if all(failures) else [Difference(FAILING, FAILING.name, failures, rules=rules)]
         found: list[Difference] = []
         before, after = _grouped(live), _grouped(draft)
         for key in before | after:
@@ -93,8 +89,8 @@ class Comparer:
         def difference(output: Output, values: tuple[Any, Any], member: str) -> Difference:
             label = str(Place(key[0], output.member, position)) if output.member else key[0]
             label += f"[{position}]" * bool(position and not output.member)
-            writers = live.writers.get((numbers[0], member)), draft.writers.get((numbers[1], member))  # type: ignore[arg-type]
-            return Difference(output, label, values, numbers, writers)
+            rules = _writer(live, one, member), _writer(draft, other, member)
+            return Difference(output, label, values, numbers, rules)
 
         if lone := (old is None) != (new is None):
             yield difference(presence, (old is not None, new is not None), "")
@@ -107,7 +103,7 @@ class Comparer:
 
     def _find_outputs(self, type_name: str, made: bool) -> tuple[Output, list[Output]]:
         """The members that either version sets: all, of a fact that rules made."""
-        outputs = {}
+        outputs: dict[str, Output] = {}
         for needs in self._needs:
             owner = needs.types.get(type_name) if type_name else needs.values
             for name, member in owner.members.items() if owner else ():
@@ -120,6 +116,10 @@ class Comparer:
 
 
 type _Pair = tuple[int, FinalFact | None, FinalFact | None]
+
+
+def _writer(decision: Decision, fact: FinalFact | None, member: str) -> str | None:
+    return decision.writers.get((fact.number, member)) if fact else None
 
 
 def _grouped(decision: Decision) -> dict[tuple[str, bool], list[FinalFact]]:
@@ -135,18 +135,13 @@ def _in_turn(old: list[FinalFact], new: list[FinalFact]) -> Iterator[_Pair]:
 
 def _unlike(old: list[FinalFact], new: list[FinalFact]) -> Iterator[_Pair]:
     """Making the same facts in another order changes nothing."""
-    if len(old) < 2 > len(new):
+    if len(old) < 2 and len(new) < 2:
         return _in_turn(old, new)
-    keys = (
-        [frozenset(_frozen(each) for each in fact.members.items()) for fact in side] for side in (old, new)
-    )
+    lost, gained = _surplus(*([_frozen(fact.members) for fact in side] for side in (old, new)))
+    pairs = zip_longest(lost, gained, fillvalue=-1)
     return (
-        (
-            1 + (one if other is None else other),
-            None if one is None else old[one],
-            None if other is None else new[other],
-        )
-        for one, other in zip_longest(*_surplus(*keys))
+        (1 + max(one, other), old[one] if one >= 0 else None, new[other] if other >= 0 else None)
+        for one, other in pairs
     )
 
 

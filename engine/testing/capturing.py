@@ -40,8 +40,13 @@ def accepted(test: SavedTest, verdict: Verdict) -> SavedTest:
         return replace(test, expect=found)
     sound = [check for check in verdict.checks if not check.fault]
     rules = {check.subject: check.actual for check in sound if check.kind == "rule"}
+    values = {check.subject: check.actual for check in sound if check.kind == "value"}
+    # What is gone may only have been renamed, and the test must not get weaker by that.
+    gone = {check.kind for check in verdict.checks if check.fault}
+    if "rule" in gone:
+        rules |= dict.fromkeys(found.fired, True)
     renewed = Expectations(
-        values={check.subject: check.actual for check in sound if check.kind == "value"},
+        values=values | found.values if "value" in gone else values,
         fired=[name for name, fired in rules.items() if fired],
         not_fired=[name for name, fired in rules.items() if not fired],
         calls=None if expect.calls is None else found.calls,

@@ -17,6 +17,7 @@ class _Dumper(yaml.SafeDumper):
 
     def text(self, text: str) -> yaml.Node:
         """The reader takes more spellings for numbers than PyYAML does, and none starts with a letter."""
+        style: str | None
         # A block that ends in an empty line would take in the one between two tests.
         if text == "\n" or text.endswith("\n\n") or not text.replace("\n", "").isprintable():
             style = '"'

@@ -231,3 +231,11 @@ def test_refused_input_is_hidden_whole(live_loan, ada, ben, client):
     client.force_login(ben)
     assert failing(live_loan) == []
     assert SSN not in everything_shown(client, row)
+
+
+def test_accepting_after_a_renaming_leaves_the_test_as_strict(saved, loan, ada, rewrite):
+    rewrite(loan, "Approved", "Granted", "Evaluate income", "Check income")
+    services.accept(loan, [saved], ada)
+    expect = loan.saved_tests.get().test.expect
+    assert expect.values["Application.Granted"] is True
+    assert sorted(expect.fired) == ["Check income", "Evaluate credit rating"]

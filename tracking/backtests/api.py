@@ -88,10 +88,23 @@ class _BacktestView(RulesetApiView):
 
     def report(self, backtest: Backtest, status: int = 200) -> Response:
         report, tally = Report(backtest, self.user), backtest.tally
-        heading = backtest.pk, str(backtest.state), backtest.percent, backtest.failure, backtest.started_at
-        sides = backtest.live.number, backtest.draft.digest
-        counts = tally.compared, tally.changed, tally.newly_failing, tally.always_failing, tally.skipped
-        return Response(BacktestReport(*heading, *sides, *counts, report.outputs, report.rules), status)
+        told = BacktestReport(
+            id=backtest.pk,
+            state=str(backtest.state),
+            percent=backtest.percent,
+            failure=backtest.failure,
+            started_at=backtest.started_at,
+            live_version=backtest.live.number,
+            draft_digest=backtest.draft.digest,
+            compared=tally.compared,
+            changed=tally.changed,
+            newly_failing=tally.newly_failing,
+            always_failing=tally.always_failing,
+            skipped=tally.skipped,
+            outputs=report.outputs,
+            rules=report.rules,
+        )
+        return Response(told, status)
 
 
 class Backtests(_BacktestView):

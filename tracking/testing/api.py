@@ -82,8 +82,8 @@ class _TestsView(RulesetApiView):
 
     def detail(self, row: StoredTest, status: int = 200) -> Response:
         sight = services.look_at(row, self.user)
-        verdict = msgspec.structs.astuple(_verdict(sight))
-        return Response(TestDetail(*verdict, row.revision, bool(sight.veil), sight.test), status)
+        own = {"revision": row.revision, "masked": bool(sight.veil), "test": sight.test}
+        return Response(msgspec.structs.asdict(_verdict(sight)) | own, status)
 
 
 class Tests(_TestsView):

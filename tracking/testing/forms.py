@@ -76,7 +76,7 @@ class SavedTestForm(forms.Form):
             del self.fields["paste"]
             self.fields["calls"].disabled = self.fields["error"].disabled = True
         self._host = _host_cells(test)
-        self.sheet = Sheet(needs, data.dict() if data and not locked else self._host)
+        self.sheet = Sheet(needs, self._host if locked or not data else {key: str(data[key]) for key in data})
         if data:
             self.values, self.rules = _posted(data, "place", "value"), _posted(data, "rule", "fires")
         else:
