@@ -35,8 +35,6 @@ class Fact:
 
     layout: ClassVar[Layout]
     type_name: ClassVar[str]
-    # From a member's name to the attribute that holds it.
-    attributes: ClassVar[dict[str, str]]
 
     number: int
     # The dict, element or object that the fact stands for.
@@ -45,10 +43,6 @@ class Fact:
     alive: bool = True
     parent: Fact | None = None
     position: int | None = None
-
-    def members(self) -> dict[str, object]:
-        found = {name: getattr(self, attribute) for name, attribute in self.attributes.items()}
-        return {name: frozen(value) for name, value in found.items()} if self.layout.growing else found
 
     def shown(self) -> dict[str, Any]:
         """As a result's `calls` lists it."""
@@ -62,8 +56,7 @@ class Fact:
 
     if TYPE_CHECKING:
         # Generated, each only where the ruleset can need it.
-        def start(self, s: State) -> None: ...
-        def insert(self, s: State) -> None: ...
+        def members(self) -> dict[str, object]: ...
         def update(self, s: State) -> None: ...
         def reassert(self, s: State) -> None: ...
         def revive(self, s: State) -> None: ...

@@ -65,6 +65,8 @@ class Methods:
                 self._add_appender(slot)
             if updated or reasserted or among(effects.published, slot, layout.types):
                 self._add_publisher(slot)
+        if layout.storage is not Kind.CLASS:
+            self._add_members()
         if layout.retractable:
             self._add_retract()
         if updated:
@@ -81,6 +83,15 @@ class Methods:
         source.inline(lambda call: self.layout.methods[call.name])
         setattr(self.layout.fact_class, name, source.build(self._module))
         self.layout.methods[name] = source
+
+    def _add_members(self) -> None:
+        layout, source = self.layout, Source("f")
+        entries = [
+            f"{source.constant(field.member.name)}: {'frozen' * (slot in layout.growing)}(f.m{slot})"
+            for slot, field in layout.fields.items()
+        ]
+        source.line(f"return {{{', '.join(entries)}}}")
+        layout.fact_class.members = source.build(self._module)
 
     def _add_property(self, slot: int) -> None:
         source = Source("f")

@@ -102,8 +102,7 @@ class Layout:
         slots += ["exact"] * (self.storage is Kind.JSON) + ["alive"] * self.retractable
         slots += ["parent", "position"] * (self.type.parent is not None)
         slots += ["children", "taken"] * self.has_children
-        attributes = {field.member.name: f"m{slot}" for slot, field in self.fields.items()}
-        body = {"__slots__": slots, "layout": self, "type_name": self.type.name, "attributes": attributes}
+        body = {"__slots__": slots, "layout": self, "type_name": self.type.name}
         base = {Kind.JSON: JsonFact, Kind.CLASS: ObjectFact}.get(self.storage, Fact)
         made = type("Fact", (base,), body)
         for slot in self.stored:

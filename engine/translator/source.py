@@ -7,6 +7,7 @@ rules that differ only in their constants have the same text and are compiled on
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 # Python compares integers up to this size fastest.
@@ -91,13 +92,9 @@ class Source:
         """The callee's locals get a suffix, and its constants become ours."""
         first = len(self._constants)
         self._constants += callee._constants
-
-        def renamed(name: re.Match[str]) -> str:
-            return f"k{first + int(name[1])}" if name[1] else name[0] + "_" * (name[0] in callee._locals)
-
         parameters = [name for name in callee._parameters if name != "s"]
         given = [f"{name}_ = {argument}" for name, argument in zip(parameters, arguments, strict=True)]
-        return [*given, *[_OWN_NAME.sub(renamed, line[2:]) for line in callee._lines[1:]]]
+        return [*given, *_renamed(tuple(callee._lines[1:]), callee._locals, first)]
 
     def open(self, heading: str) -> None:
         self.line(heading + ":")
@@ -148,6 +145,14 @@ class Source:
         function = module.instantiate(text, self._constants)
         self._locals = frozenset(function.__code__.co_varnames) - {"s"}
         return function
+
+
+@lru_cache(maxsize=256)
+def _renamed(lines: tuple[str, ...], own: frozenset[str], first_constant: int) -> list[str]:
+    def renamed(name: re.Match[str]) -> str:
+        return f"k{first_constant + int(name[1])}" if name[1] else name[0] + "_" * (name[0] in own)
+
+    return [_OWN_NAME.sub(renamed, line[2:]) for line in lines]
 
 
 def tuple_of(items: Iterable[str]) -> str:
