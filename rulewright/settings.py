@@ -46,6 +46,8 @@ if os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
     if DATABASES["default"]["ENGINE"] != "django.db.backends.postgresql":
         raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. For SQLite, leave it unset.")
+    if not find_spec("psycopg"):
+        raise ImproperlyConfigured("DATABASE_URL needs PostgreSQL's driver: pip install 'psycopg[binary]'.")
 else:
     DATABASES = {
         "default": {
