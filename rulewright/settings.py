@@ -170,7 +170,7 @@ AXES_SENSITIVE_PARAMETERS: list[str] = []
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "composer.api.authentication.BearerAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
+        "composer.api.authentication.SignedIn",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["composer.api.exact.ExactParser"],

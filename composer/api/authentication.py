@@ -1,4 +1,4 @@
-from rest_framework.authentication import BaseAuthentication
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 from structlog.contextvars import bind_contextvars
@@ -21,3 +21,9 @@ class BearerAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+class SignedIn(SessionAuthentication):
+    def enforce_csrf(self, request: Request) -> None:
+        """On Django's request: DRF's would parse the body as JSON, and leave none for a view to read."""
+        super().enforce_csrf(request._request)  # type: ignore[arg-type]

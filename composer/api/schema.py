@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 from drf_spectacular import openapi
+from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import OpenApiParameter
 
@@ -79,6 +80,10 @@ class AutoSchema(openapi.AutoSchema):
     def get_override_parameters(self) -> list[Any]:
         slug = OpenApiParameter("slug", str, OpenApiParameter.PATH, pattern="^[-a-zA-Z0-9_]+$")
         return [slug] if "{slug}" in self.path else []
+
+
+class SignedInScheme(SessionScheme):  # type: ignore[no-untyped-call]
+    target_class = "composer.api.authentication.SignedIn"
 
 
 class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

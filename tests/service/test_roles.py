@@ -6,6 +6,7 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from tests.addresses import addresses
+from tests.service.samples import APPLICATION, PROPERTY
 
 RANKS = ["nobody", "no role", "viewer", "runner", "author", "publisher", "admin", "staff"]
 
@@ -135,3 +136,20 @@ def test_a_session_needs_its_csrf_token_to_write_through_the_api(ada, loan):
     client.force_login(ada)
     assert client.get("/api/rulesets/loan/").status_code == 200
     assert "CSRF" in client.post("/api/rulesets/loan/publish/").json()["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"data": [APPLICATION, PROPERTY], "content_type": "application/json"},
+        {"data": APPLICATION + PROPERTY, "content_type": "application/xml"},
+        {"data": {"a": APPLICATION, "b": PROPERTY}},
+    ],
+    ids=["JSON", "XML", "form"],
+)
+def test_a_session_with_its_csrf_token_can_run_rules(ada, live_loan, settings, body):
+    client = Client(enforce_csrf_checks=True, headers={"X-CSRFToken": "a" * 32})
+    client.force_login(ada)
+    client.cookies[settings.CSRF_COOKIE_NAME] = "a" * 32
+    assert len(client.post(live_loan, **body).json()["fired"]) == 2
+    assert client.patch("/api/rulesets/loan/", {"name": "New"}, "application/json").json()["name"] == "New"
