@@ -69,7 +69,8 @@ def timeline_of(
             life.writes.append(Write(touch, life.write_count, before=latest.touch if latest else None))
             if latest:
                 latest.replaced_by = touch
-        elif latest:
+        # A retry reads again, but is no new reader.
+        elif latest and visit not in (reader.visit for reader in latest.readers):
             latest.read_count += 1
             if latest.read_count <= MOST_READERS:
                 latest.readers.append(touch)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 import msgspec
-from django.db import connection, transaction
+from django.db import transaction
 from structlog import get_logger
 
 from composer.services.errors import Busy
@@ -21,8 +21,6 @@ from tracking.jobs.queue import Claim, background
 
 STEPS_PER_TURN = 100
 SECONDS_PER_TURN = 0.02
-# SQLite has one writer and no queue for the others, who would starve if turn followed turn at once.
-SQLITE_PAUSE = 0.01
 MOST_INTERRUPTIONS = 10
 PAUSE_WHEN_BUSY = 0.25
 
@@ -100,9 +98,8 @@ def _take_steps(row: Execution, change: Change | None) -> tuple[object, float | 
             break
     _keep(ledger)
     due = stepper.now if unfinished and row.running else ledger.next_due()
-    if due is not None and due <= stepper.now and connection.vendor == "sqlite":
-        due = time.time() + max(SQLITE_PAUSE, (time.monotonic() - began) / 2)
-    return result, due
+    # Behind all that fell due meanwhile, so that a long execution takes turns with the others.
+    return result, due and max(due, time.time())
 
 
 def _machine(ledger: StoredLedger) -> Machine:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Event, Thread
 from typing import Protocol
 
@@ -17,6 +17,7 @@ from tracking.jobs.queue import news
 POLL_SECONDS = 0.1
 PAUSE_AFTER_FAULT = 1.0
 QUICK_THREADS = 2
+LONGEST_REST = 1.0
 WINDOW = 200
 
 
@@ -52,7 +53,8 @@ class Threads:
 
     def __init__(self, *, quick: bool, grace: float = 0) -> None:
         self.quick, self.grace = quick, grace
-        self.size = QUICK_THREADS if quick else settings.LIMITS.job_threads
+        self.one_writer = connection.vendor == "sqlite"
+        self.size = (1 if self.one_writer else QUICK_THREADS) if quick else settings.LIMITS.job_threads
         self.pool = ThreadPoolExecutor(self.size, "job")
         self.busy: set[int] = set()
 
@@ -62,13 +64,19 @@ class Threads:
                 return due + self.grace
             if job_id not in self.busy and len(self.busy) < self.size:
                 self.busy.add(job_id)
-                self.pool.submit(self._run, job_id)
+                # The pool refuses once the process is ending, and the job waits for the next one.
+                with suppress(RuntimeError):
+                    self.pool.submit(self._run, job_id)
         return None
 
     def _run(self, job_id: int) -> None:
+        began = time.monotonic()
         with guarded():
             running.run(job_id)
-        if not self.quick:
+        if self.quick and self.one_writer:
+            # SQLite keeps no queue of writers, so requests would starve if job followed job at once.
+            time.sleep(min((time.monotonic() - began) / 2, LONGEST_REST))
+        elif not (self.quick or self.one_writer):
             # So many idle threads would use up PostgreSQL's connections.
             connections.close_all()
         self.busy.discard(job_id)
