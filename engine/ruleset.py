@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine.errors import InputError
-from engine.executor.agenda import fire
+from engine.executor.agenda import check_limits, fire
 from engine.executor.host import Host, Named
 from engine.executor.interceptor import Interceptor
 from engine.executor.limits import Guard, Limits
@@ -93,7 +93,7 @@ class Ruleset:
         given = s.count
         fire(s, self.program.firing_limit, given)
         if limits is not None:
-            s.guard.check(s.count)
+            check_limits(s)
         return result_of(s, given)
 
     def prepare(

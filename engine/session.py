@@ -12,6 +12,7 @@ from engine.executor.agenda import fire
 from engine.executor.host import Host
 from engine.executor.interceptor import Interceptor
 from engine.executor.journal import Journal, Moment
+from engine.executor.limits import Guard, Limits
 from engine.executor.memory import Fact, at, by_number, missing
 from engine.executor.result import FactsByType, Result, retracted_inputs
 from engine.executor.state import State
@@ -21,6 +22,8 @@ from engine.facts.json_facts import copy_json
 from engine.language.program import NOW
 from engine.language.types import Kind
 from engine.translator.machine import Machine
+
+_UNLIMITED = Guard(Limits())
 
 
 class SessionResult:
@@ -64,7 +67,7 @@ class Session:
     def __init__(self, machine: Machine, host: Host, interceptor: Interceptor | None) -> None:
         self._machine = machine
         self._state = s = machine.new_state(host, interceptor)
-        s.now = clock_reading(None)
+        s.now, s.guard = clock_reading(None), _UNLIMITED
         machine.load_values(s, {})
         if interceptor is not None:
             interceptor.values_given(s.values.members())
@@ -126,8 +129,11 @@ class Session:
             s.values, {slot: moment if m is NOW else moment.date() for slot, m in layout.clock.items()}
         )
         s.fired, s.calls, s.halted, s.gone, given = [], [], False, {}, s.count
+        # Each firing of the session has the default limits anew.
+        s.guard = None
         with self._unrecoverable():
             fire(s, self._machine.program.firing_limit, len(self._alive))
+        s.guard = _UNLIMITED
         self._take_note(keep_gone=True)
         # They would keep retracted facts in memory.
         for shortcuts in (s.memos, s.streams):

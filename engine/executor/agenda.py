@@ -10,7 +10,8 @@ from heapq import heappop, heappush
 from itertools import islice
 from typing import Any, NoReturn
 
-from engine.errors import LoopError, RunError
+from engine.errors import LimitError, LoopError, RunError
+from engine.executor.limits import DefaultGuard
 from engine.executor.state import State
 from engine.facts.convert import Unfit
 
@@ -21,6 +22,9 @@ FIRST_TASK = 2
 
 LEAST_LIMIT = 100_000
 FIRINGS_PER_FACT = 100
+# More input facts than this, like a LIMIT over the least, widen the default limits in proportion.
+USUAL_FACTS = 20_000
+_FIRINGS_BETWEEN_CHECKS = 256
 _RECENT_FIRINGS = 1000
 _RULES_NAMED = 10
 
@@ -30,11 +34,9 @@ class _Halted(Exception):
 
 
 def fire(s: State, limit: int | None, input_facts: int) -> None:
-    if limit is None:
-        limit = input_facts * FIRINGS_PER_FACT
-        if limit < LEAST_LIMIT:
-            limit = LEAST_LIMIT
-    s.limit = limit
+    s.given, s.checkpoint = input_facts, _FIRINGS_BETWEEN_CHECKS
+    if limit is not None:
+        s.limit, s.checkpoint = limit, min(limit, _FIRINGS_BETWEEN_CHECKS)
     agenda, work, tasks = s.agenda, s.work, s.tasks
     try:
         while agenda:
@@ -44,6 +46,9 @@ def fire(s: State, limit: int | None, input_facts: int) -> None:
         s.halted = True
     except LoopError:
         raise
+    except MemoryError:
+        rule = s.rules[task].rule.name if task in s.rules else None
+        raise LimitError("The run was stopped, because there is no more memory.", rule) from None
     except (RunError, Unfit) as error:
         kind = type(error) if isinstance(error, RunError) else RunError
         raise kind(str(error), s.rules[task].rule.name if task in s.rules else None) from error.__cause__
@@ -89,11 +94,26 @@ def stop(s: State, _: list[Any]) -> NoReturn:
     raise _Halted
 
 
-def stop_loop(s: State, due: str) -> NoReturn:
+def check_limits(s: State) -> int:
+    """Gives the ticks until the next check."""
+    if s.guard is None:
+        s.guard = DefaultGuard(max(1, s.given / USUAL_FACTS, (s.limit or 0) / LEAST_LIMIT))
+    return s.guard.check(s.count)
+
+
+def pass_checkpoint(s: State, due: str) -> None:
+    limit = max(LEAST_LIMIT, s.given * FIRINGS_PER_FACT) if s.limit is None else s.limit
+    if len(s.fired) >= limit:
+        _stop_loop(s, due, limit)
+    s.checkpoint = min(limit, len(s.fired) + _FIRINGS_BETWEEN_CHECKS)
+    check_limits(s)
+
+
+def _stop_loop(s: State, due: str, limit: int) -> NoReturn:
     recent = Counter([*s.fired[len(s.fired) // 2 :][-_RECENT_FIRINGS:], due])
     names = ", ".join(f'"{name}"' for name, _ in recent.most_common(_RULES_NAMED))
     more = f" and {len(recent) - _RULES_NAMED} more" if len(recent) > _RULES_NAMED else ""
     raise LoopError(
-        f"The run was stopped at its limit of {s.limit:,} firings. Still firing: {names}{more}. "
+        f"The run was stopped at its limit of {limit:,} firings. Still firing: {names}{more}. "
         "Look for an Update or Assert that refreshes its own rule, or raise the limit with LIMIT n FIRINGS."
     )

@@ -1,6 +1,6 @@
-"""Limits on one run, for hosts that run rules or facts which they do not trust."""
+"""Limits on the time and memory of one run: the host's, or else wide ones that end a runaway."""
 
-from time import monotonic
+from time import monotonic, thread_time
 
 from msgspec import Struct
 
@@ -9,6 +9,10 @@ from engine.errors import LimitError
 # Generated code counts a tick for each fact loaded, combination tried and rule fired.
 TICKS_BETWEEN_CHECKS = 64
 _SECONDS_BETWEEN_WEIGHINGS = 0.02
+
+DEFAULT_SECONDS = 20
+DEFAULT_MEGABYTES = 1024
+_SECONDS_BEFORE_DEFAULT_CHECKS = 0.25
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -45,3 +49,22 @@ class Guard:
         weight = psutil.Process().memory_info().rss
         self._first_weight = self._first_weight or weight
         return weight - self._first_weight
+
+
+class DefaultGuard(Guard):
+    """Counts processor time, so that waiting for a host function or on a busy machine costs nothing."""
+
+    def __init__(self, scale: float) -> None:
+        super().__init__(Limits(megabytes=round(DEFAULT_MEGABYTES * scale)))
+        self._seconds = round(DEFAULT_SECONDS * scale, 2)
+        self._deadline = thread_time() + self._seconds
+
+    def check(self, facts: int) -> int:
+        if monotonic() - self._started < _SECONDS_BEFORE_DEFAULT_CHECKS:
+            return TICKS_BETWEEN_CHECKS
+        if thread_time() > self._deadline:
+            raise LimitError(
+                f"The run was stopped at its time limit of {self._seconds:g} seconds. Look for a loop, or "
+                "for facts that are paired with no = between them. A higher LIMIT n FIRINGS allows more time."
+            )
+        return super().check(facts)

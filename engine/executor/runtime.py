@@ -71,7 +71,8 @@ _BY_OWN_NAME: list[Any] = [
         bounded_number,
         observe,
     ),
-    *(agenda.advance, agenda.restart, agenda.halt, agenda.revise_later, agenda.stop_loop),
+    *(agenda.advance, agenda.restart, agenda.halt, agenda.revise_later),
+    *(agenda.check_limits, agenda.pass_checkpoint),
     *(host.call_function, host.call_method, host.perform_action, host.perform_method),
     *(
         matches.confirm,

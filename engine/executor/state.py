@@ -47,15 +47,19 @@ class State:
     host: Host
     interceptor: Interceptor | None
     now: datetime
-    guard: Guard
-    ticks: int
+    # None stands for the default one, which most runs end too soon to need.
+    guard: Guard | None = None
+    ticks = 64
 
     # A heap of task numbers, and for each a heap of what it has to do.
     agenda: list[int]
     work: dict[int, list[Any]]
     streams: dict[object, Generator[Any]] = UNUSED
     fired: list[str]
-    limit: int
+    # The ruleset's LIMIT, the facts before the first firing, and the firings until the next check.
+    limit: int | None = None
+    given = 0
+    checkpoint: int
     halted = False
 
     # Facts so far, which is the number of the latest.

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from engine.language import program as p
 from engine.language.types import Scalar
 from engine.translator.source import Source, tuple_of
+from engine.values.text import MAX_TEXT, TEXT_BUILDERS
 
 _DECIMAL_OPERATIONS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 _COMPARISONS = {
@@ -52,8 +53,8 @@ class Expressions(ABC):
     @abstractmethod
     def over_facts(self, node: p.Range) -> Value: ...
 
-    def tick(self) -> None:  # noqa: B027
-        """Written inside each loop, where a run has limits to keep."""
+    def tick(self, *, before_loop: bool = False) -> None:  # noqa: B027
+        """Written before and inside each loop, to keep the run's limits."""
 
     def lenient(self) -> Self:
         twin = copy(self)
@@ -169,7 +170,10 @@ class Expressions(ABC):
         value = Value(
             call, tuple(guard for argument in arguments for guard in argument.guards), nullable=True
         )
-        return self._required(value, f"{node.text} has no answer for these values.") if self.strict else value
+        cause = "has no answer for these values"
+        if node.function in TEXT_BUILDERS:
+            cause = f"would be longer than {MAX_TEXT:,} characters"
+        return self._required(value, f"{node.text} {cause}.") if self.strict else value
 
     def _logic(self, node: p.Logic) -> Value:
         decisive = node.operator == "OR"

@@ -33,7 +33,7 @@ def write_firing(plan: RulePlan, network: Network) -> Source:
             _write_retest(reader, plan, tuple_of([task, *names]))
         _write_admission(source, plan)
         name = source.constant(rule.name)
-        source.line(f"if len(fired) >= s.limit: stop_loop(s, {name})")
+        source.line(f"if len(fired) >= s.checkpoint: pass_checkpoint(s, {name})")
         source.line(f"fired.append({name})")
         if network.mode.traced:
             facts = tuple_of(map(name_of, rule.bindings))

@@ -106,6 +106,7 @@ def _loops(reader: Reader, pattern: Pattern, *, waits: bool) -> Iterator[None]:
     source, plan, steps = reader.source, pattern.plan, pattern.join.steps
     order = ("newest" if plan.newest_first else "oldest") if pattern.lazy else None
     for step in steps:
+        reader.tick(before_loop=True)
         source.open(f"for {name_of(step.variable)} in {Lookup(reader, step).facts(order)}")
         reader.tick()
         tests = step.tests if reader.network.mode.watching else step.residual

@@ -37,10 +37,11 @@ class Mode(Struct, frozen=True):
     limited: bool = False
     counts: Counts = ()
 
-    def tick(self, source: Source) -> None:
-        if self.limited:
+    def tick(self, source: Source, *, before_loop: bool = False) -> None:
+        """A host's limits are kept at every step. For the default ones, once for each inner loop will do."""
+        if self.limited != before_loop:
             source.line("s.ticks -= 1")
-            source.line("if s.ticks < 0: s.ticks = s.guard.check(s.count)")
+            source.line("if s.ticks < 0: s.ticks = check_limits(s)")
 
 
 class Pattern:

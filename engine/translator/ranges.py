@@ -21,6 +21,7 @@ def write_range(writer: Expressions, node: p.Range, facts: str, where: list[p.Ex
     source, tests = writer.source, writer.lenient()
     if node.function in _RESULTS:
         source.line("found = []")
+    writer.tick(before_loop=True)
     with source.block(f"for {name_of(node.variable)} in {facts}"):
         writer.tick()
         source.unless([tests.holds(test) for test in where], "continue")

@@ -26,8 +26,8 @@ class Reader(Expressions):
         self.published = published
         self._shares = shares and published
 
-    def tick(self) -> None:
-        self.network.mode.tick(self.source)
+    def tick(self, *, before_loop: bool = False) -> None:
+        self.network.mode.tick(self.source, before_loop=before_loop)
 
     def as_stored(self, node: p.Expression) -> str:
         """A member as its slot holds it, or a constant as a float."""

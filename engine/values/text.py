@@ -68,6 +68,10 @@ def replace(text: str, old: str, new: str) -> str | None:
     return text.replace(old, new)
 
 
+# These lack an answer only where it would be too long.
+TEXT_BUILDERS = (join, concatenate, replace)
+
+
 def split(text: str, separator: str) -> tuple[str, ...] | None:
     if not separator:
         return None

@@ -122,7 +122,7 @@ def test_a_run_that_fills_memory_is_stopped():
 
 
 @pytest.mark.parametrize(
-    ("action", "message"), [("X = X * X", "grew past 100 digits"), ("T = T + T", "no answer")]
+    ("action", "message"), [("X = X * X", "grew past 100 digits"), ("T = T + T", "longer than 1,000,000")]
 )
 def test_a_value_cannot_grow_for_ever(action, message):
     with pytest.raises(RunError, match=message):
