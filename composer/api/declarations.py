@@ -94,12 +94,12 @@ class Move(Form):
 
 
 class Table(RulesetApiView):
-    table: type[Declaration]
+    table: type[Any]
     shown_as: type[serializers.ModelSerializer[Any]]
     noun: str
 
     def rows(self) -> QuerySet[Any]:
-        rows = self.table._default_manager.filter(ruleset=self.ruleset)
+        rows: QuerySet[Any] = self.table._default_manager.filter(ruleset=self.ruleset)
         if self.table is Rule:
             return rows.order_by(*Rule.FIRING_ORDER)
         return rows.prefetch_related("members") if self.table is FactBinding else rows

@@ -23,7 +23,7 @@ def input_schema(program: Program) -> Schema:
     """Of the plain spelling. A run also takes keys in another letter case, and numbers sent as text."""
     needs = Needs(program)
     top = needs.inside(None)
-    facts = _object_of(needs.values, needs) | {"additionalProperties": False}
+    facts: Schema = _object_of(needs.values, needs) | {"additionalProperties": False}
     facts["properties"] |= {each.name: _one_or_many(each) for each in top if each.kind is not Kind.XML}
     if roots := [each.path or f"/{each.name}" for each in top if each.kind is Kind.XML]:
         about = f"An XML document with {' or '.join(roots)}."

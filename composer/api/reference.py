@@ -80,7 +80,7 @@ class _Reader:
 
     def _body(self, body: Schema) -> tuple[str, list[Field]]:
         content = body.get("content", {})
-        first = next(iter(content.values()), {})
+        first: Schema = next(iter(content.values()), {})
         return ", ".join(content) or "no content", self.fields(first.get("schema", {}))
 
     def fields(self, schema: Schema, above: tuple[Schema, ...] = ()) -> list[Field]:
@@ -112,7 +112,7 @@ class _Reader:
             yield schema
 
     def _type(self, schema: Schema) -> str:
-        names = []
+        names: list[str] = []
         for each in self._choices(schema):
             kinds = each.get("type", "any")
             if "enum" in each:

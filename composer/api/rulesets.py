@@ -35,7 +35,7 @@ class RulesetSummary(serializers.ModelSerializer[Ruleset]):
 
 
 class RulesetWithDraft(RulesetSummary):
-    source = serializers.SerializerMethodField(help_text="The draft's text.")
+    source = serializers.SerializerMethodField(help_text="The draft's text.")  # type: ignore[assignment]
     problems = serializers.SerializerMethodField(help_text="What keeps the draft from being published.")
 
     class Meta(RulesetSummary.Meta):
@@ -53,7 +53,7 @@ class Settings(Form):
     name = serializers.CharField(max_length=Ruleset.LONGEST_NAME, required=False)
     description = serializers.CharField(required=False, allow_blank=True)
     requires_approval = serializers.BooleanField(required=False)
-    source = RuleText(
+    source = RuleText(  # type: ignore[assignment]
         required=False, allow_blank=True, help_text="The draft's whole text, which may have errors, or BRL."
     )
 

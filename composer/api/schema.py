@@ -29,7 +29,7 @@ def add_shapes(result: dict[str, Any], **others: Any) -> dict[str, Any]:
     names = {name: f"{name}Shape" if name in result["components"]["schemas"] else name for name in components}
     moved = {_REFERENCE.format(name=old): {"$ref": _REFERENCE.format(name=new)} for old, new in names.items()}
     references, components = _with_references([list(references), components], moved)
-    result = _with_references(result, dict(zip(_shapes, references, strict=True)))
+    result |= _with_references(result, dict(zip(_shapes, references, strict=True)))
     result["components"]["schemas"] |= {names[name]: each for name, each in components.items()}
     return result
 
@@ -69,7 +69,7 @@ class AutoSchema(openapi.AutoSchema):
             return {"200": {"description": "", "content": {"application/json": {"schema": given}}}}
         return super()._get_response_bodies(direction)
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         """The method's docstring alone: a view's is written for those who read the code."""
         return " ".join((getattr(self.view, self.method.lower()).__doc__ or "").split())
 

@@ -5,7 +5,7 @@ import secrets
 from functools import lru_cache
 from io import BytesIO
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.core.handlers.exception import convert_exception_to_response
@@ -93,7 +93,6 @@ def token_requests(get_response: Handler) -> Handler:
 
     match_of = lru_cache(maxsize=256)(resolve)
 
-    @convert_exception_to_response
     def call_view(request: HttpRequest) -> HttpResponseBase:
         match = request.resolver_match = match_of(request.path_info)
         if not hasattr(match.func, "cls"):
@@ -101,10 +100,12 @@ def token_requests(get_response: Handler) -> Handler:
         response: Any = match.func(request, *match.args, **match.kwargs)
         return response.render() if hasattr(response, "render") else response  # type: ignore[no-any-return]
 
+    short_way = cast(Handler, convert_exception_to_response(call_view))
+
     def respond(request: HttpRequest) -> HttpResponseBase:
         bearer = request.META.get("HTTP_AUTHORIZATION", "")[:7].lower() == "bearer "
         return (
-            call_view(request) if bearer and request.path_info.startswith("/api/") else get_response(request)
+            short_way(request) if bearer and request.path_info.startswith("/api/") else get_response(request)
         )
 
     return respond

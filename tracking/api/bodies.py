@@ -1,7 +1,7 @@
 """The inputs of a run, from a request's body."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeGuard
 
 from django.http import HttpRequest
 
@@ -42,5 +42,5 @@ def _read(body: bytes, encoding: str) -> list[Input]:
     return [read_facts(body, "The body", lists=True)]
 
 
-def _is_list(given: Input) -> bool:
+def _is_list(given: Input) -> TypeGuard[dict[str, Any]]:
     return isinstance(given, dict) and len(given) == 1 and isinstance(given.get(""), list)
