@@ -34,8 +34,9 @@ class Criteria:
         given = {
             "ruleset": self.ruleset,
             "outcome__in": self.outcome and (ERRORS if self.outcome == ANY_ERROR else [self.outcome]),
-            "started_at__gte": self.since,
-            "started_at__lt": self.until,
+            # PostgreSQL takes no offset past 16 hours.
+            "started_at__gte": self.since and self.since.astimezone(UTC),
+            "started_at__lt": self.until and self.until.astimezone(UTC),
         }
         lookups: dict[str, Any] = {name: value for name, value in given.items() if value}
         if self.ruleset and self.version:

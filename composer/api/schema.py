@@ -28,17 +28,20 @@ def add_shapes(result: dict[str, Any], **others: Any) -> dict[str, Any]:
     # A serializer may have the name too.
     names = {name: f"{name}Shape" if name in result["components"]["schemas"] else name for name in components}
     moved = {_REFERENCE.format(name=old): {"$ref": _REFERENCE.format(name=new)} for old, new in names.items()}
-    references, components = _with_references([list(references), components], moved)
-    result |= _with_references(result, dict(zip(_shapes, references, strict=True)))
+    references, components = _rewritten([list(references), components], moved)
+    result |= _rewritten(result, dict(zip(_shapes, references, strict=True)))
     result["components"]["schemas"] |= {names[name]: each for name, each in components.items()}
     return result
 
 
-def _with_references(part: Any, references: dict[str, dict[str, Any]]) -> Any:
+def _rewritten(part: Any, references: dict[str, dict[str, Any]]) -> Any:
+    """With those references replaced, and with decimals as the numbers that they are sent as."""
     if isinstance(part, list):
-        return [_with_references(each, references) for each in part]
+        return [_rewritten(each, references) for each in part]
     if isinstance(part, dict):
-        inner = {key: _with_references(each, references) for key, each in part.items()}
+        inner = {key: _rewritten(each, references) for key, each in part.items()}
+        if part.get("format") == "decimal":
+            inner["type"] = "number"
         return inner | references.get(part.get("$ref", ""), {})
     return part
 

@@ -48,6 +48,7 @@ def test_runs_are_listed_newest_first_in_pages(api, live):
         ("rule=Evaluate income", 1),
         ("correlation_id=a-1", 1),
         ("until=2000-01-01T00:00:00Z", 0),
+        ("since=2000-01-01T00:00:00-17:02", 2),
     ],
 )
 def test_runs_are_filtered(api, live_loan, run, query, found):

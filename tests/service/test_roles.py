@@ -20,7 +20,7 @@ LEAST_ROLE = {
     "admin:login": ("nobody", "nobody"),
     "composer:rulesets": ("no role", "no role"),
     "composer:vocabulary-list": ("no role", "no role"),
-    "composer:new": ("author", "author"),
+    **dict.fromkeys(("composer:new", "composer:new-vocabulary", "composer:import"), ("author", "author")),
     "composer:publish": ("publisher", "publisher"),
     "composer:make-live": ("viewer", "publisher"),
     "composer:archive": ("viewer", "publisher"),
