@@ -1,5 +1,6 @@
 """Runs cases through both versions. No ACTION is performed, since the rules are given FUNCTIONs alone."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
 from hashlib import blake2b
@@ -9,7 +10,7 @@ import msgspec
 
 from engine.analysis.decision import Decision, decide
 from engine.backtest.cases import Case, Incomparable, Recorded, pack_case
-from engine.backtest.differences import Comparer, Difference
+from engine.backtest.differences import Amounts, Comparer, Difference
 from engine.backtest.tally import Tally, count_each, key_of
 from engine.errors import InputError
 from engine.executor.limits import Limits
@@ -59,12 +60,18 @@ class Contest:
 
     def run(self, read: Callable[[Any], Case], items: Iterable[Any]) -> tuple[Tally, list[Changed]]:
         tally, changed = Tally(), []
+        amounts: list[Amounts] = [defaultdict(list) for _ in ("live", "draft", "both")]
         for item in items:
             try:
                 live, draft = self.decisions(case := read(item))
             except Incomparable as reason:
                 count_each(tally.skipped, [str(reason)])
                 continue
+            if live is draft:
+                self._comparer.collect(draft, amounts[2])
+            elif not (live.error or draft.error):
+                self._comparer.collect(live, amounts[0])
+                self._comparer.collect(draft, amounts[1])
             differences, rules = self._note(tally, live, draft)
             if differences:
                 keys = {*(key_of(each.output) for each in differences), *(f"rule:{name}" for name in rules)}
@@ -73,6 +80,7 @@ class Contest:
                 changed.append(Changed(item.number, "".join(map(mark, keys)), first, len(differences), kept))
             elif not tally.first_failure and (failure := draft.failure):
                 tally.first_failure = item.number, failure
+        tally.note_totals(*amounts)
         return tally, changed
 
     def decisions(self, case: Case) -> tuple[Decision, Decision]:
@@ -96,9 +104,6 @@ class Contest:
         fired_draft = {draft_tables.get(name, name) for name in draft.fired}
         count_each(tally.fired_live, fired_live)
         count_each(tally.fired_draft, fired_draft)
-        if not (live.error or draft.error):
-            before = list(self._comparer.amounts(live))
-            tally.note_totals(before, before if live is draft else self._comparer.amounts(draft))
         if not (differences := self.differences(live, draft)):
             tally.same += 1
             tally.always_failing += bool(draft.error)

@@ -1,8 +1,8 @@
 """How two decisions on one case differ. Which rules fired is no part of a decision."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
-from functools import cache
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache, lru_cache
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
@@ -28,6 +28,8 @@ class Output(NamedTuple):
     member: str = ""
 
 
+type Amounts = defaultdict[Output, list[Any]]
+
 FAILING = Output("error", "Error")
 
 
@@ -47,17 +49,17 @@ class Comparer:
         self._needs = Needs(live), Needs(draft)
         self._outputs = cache(self._find_outputs)
 
-    def amounts(self, decision: Decision) -> Iterator[tuple[Output, Any]]:
+    def collect(self, decision: Decision, amounts: Amounts) -> None:
         """What it adds to totals. True counts as 1."""
         for fact in decision.facts:
             if not fact.gone:
                 presence, members = self._outputs(fact.type_name, fact.made)
-                yield presence, 1
+                amounts[presence].append(1)
                 for output in members:
                     if output.kind != "value" and (amount := fact.members.get(output.member)):
-                        yield output, amount
+                        amounts[output].append(amount)
         for call in decision.calls:
-            yield Output("call", call["action"]), 1
+            amounts[_calling(call["action"])].append(1)
 
     def differences(self, live: Decision, draft: Decision) -> list[Difference]:
         if live.error or draft.error:
@@ -68,6 +70,8 @@ class Comparer:
         before, after = _grouped(live), _grouped(draft)
         for key in before | after:
             old, new = before.get(key, []), after.get(key, [])
+            if old == new:
+                continue
             numbered = len(old) > 1 or len(new) > 1
             for position, one, other in (_unlike if key[1] else _in_turn)(old, new):
                 found += self._of_fact(live, draft, one, other, key, position if numbered else None)
@@ -118,6 +122,11 @@ class Comparer:
 type _Pair = tuple[int, FinalFact | None, FinalFact | None]
 
 
+@lru_cache(maxsize=1000)
+def _calling(action: str) -> Output:
+    return Output("call", action)
+
+
 def _writer(decision: Decision, fact: FinalFact | None, member: str) -> str | None:
     return decision.writers.get((fact.number, member)) if fact else None
 
@@ -148,13 +157,15 @@ def _unlike(old: list[FinalFact], new: list[FinalFact]) -> Iterator[_Pair]:
 def _of_calls(live: Decision, draft: Decision) -> list[Difference]:
     """In any order."""
     sides = live, draft
-    surplus = _surplus(*([_frozen(call) for call in side.calls] for side in sides))
+    surplus: Iterable[Iterable[int]] = [range(len(side.calls)) for side in sides]
+    if live.calls and draft.calls:
+        surplus = _surplus(*([_frozen(call) for call in side.calls] for side in sides))
     by_action: dict[str, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     for index, (side, places) in enumerate(zip(sides, surplus, strict=True)):
         for place in places:
             by_action[side.calls[place]["action"]][index].append((side.calls[place], side.callers[place]))
     return [
-        Difference(Output("call", action), action, (old[0], new[0]), rules=(old[1], new[1]))
+        Difference(_calling(action), action, (old[0], new[0]), rules=(old[1], new[1]))
         for action, calls in by_action.items()
         for old, new in zip_longest(*calls, fillvalue=(None, None))
     ]

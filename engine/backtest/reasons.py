@@ -8,6 +8,7 @@ from engine.analysis.why_not import WhyNot, why_not
 from engine.backtest.cases import Case
 from engine.errors import InputError
 from engine.executor.limits import Limits
+from engine.language.program import table_named
 from engine.ruleset import Ruleset
 from engine.tracing.answers import stand_ins
 from engine.tracing.events import Level
@@ -40,7 +41,12 @@ class Reasons:
         steps = [firing.step for firing in self._history.firings if firing.rule == rule]
         return [why_fired(self._history, self._probe, steps[-1])] if steps else []
 
-    def against(self, rule: str) -> WhyNot | None:
-        """None where this version has no such rule."""
+    def against(self, rule: str, fact: int | None) -> WhyNot | None:
+        """None where this version has no such rule or table."""
         history = self._history
-        return why_not(history, self._probe, rule, self._failed) if rule in history.rules else None
+        known = rule in history.rules or table_named(history.program, rule)
+        return (
+            why_not(history, self._probe, rule, self._failed, fact if fact in history.lives else None)
+            if known
+            else None
+        )

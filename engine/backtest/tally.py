@@ -3,12 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from functools import reduce
 from typing import Any
 
 from msgspec import Struct
 
 from engine.analysis.decision import Failure
-from engine.backtest.differences import Difference, Kind, Output
+from engine.backtest.differences import Amounts, Difference, Kind, Output
 from engine.tracing.phrases import show
 
 # A number's change in percent falls into the band below the first edge that it does not exceed.
@@ -98,13 +99,11 @@ class Tally(Struct):
             self.outputs[key] = OutputTally(*output)
         return self.outputs[key]
 
-    def note_totals(self, live: Iterable[tuple[Output, Any]], draft: Iterable[tuple[Output, Any]]) -> None:
-        for output, amount in live:
-            own = self.of(output)
-            own.live_total = _EXACT.add(own.live_total, amount)
-        for output, amount in draft:
-            own = self.of(output)
-            own.draft_total = _EXACT.add(own.draft_total, amount)
+    def note_totals(self, live: Amounts, draft: Amounts, both: Amounts) -> None:
+        for output in live | draft | both:
+            own, shared = self.of(output), reduce(_EXACT.add, both[output], Decimal(0))
+            own.live_total = reduce(_EXACT.add, (own.live_total, *live[output]), shared)
+            own.draft_total = reduce(_EXACT.add, (own.draft_total, *draft[output]), shared)
 
     def note_change(self, differences: list[Difference], rules: Iterable[str]) -> None:
         self.changed += 1

@@ -1,5 +1,6 @@
 """A saved test, in the shape that it has in a file."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +9,8 @@ from msgspec import Struct
 from engine.facts.files import Input, read_facts
 
 LONGEST_NAME = 200
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -59,6 +62,6 @@ def as_fact(given: Input) -> dict[str, Any] | str:
 
 
 def fault_in_name(name: str) -> str:
-    if not (name.strip() and len(name) <= LONGEST_NAME and name.isprintable()):
-        return f"A test needs a name of at most {LONGEST_NAME} printable characters."
+    if not (name.strip() and len(name) <= LONGEST_NAME) or _CONTROL.search(name):
+        return f"A test needs a name on one line, of at most {LONGEST_NAME} characters."
     return ""

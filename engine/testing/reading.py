@@ -18,6 +18,8 @@ MAX_LENGTH = 16 * 2**20
 def read_tests(text: str) -> list[SavedTest]:
     """Raises RulesError at the first mistake."""
     root = read_document(text, "set of tests", MAX_LENGTH)
+    if not isinstance(root.value, dict):
+        raise _mistake(root, "A file of tests starts with the line tests:, and lists them under it.")
     tests: dict[str, SavedTest] = {}
     for node in _items(_fields(root, ("tests",), "tests")["tests"]):
         test = _test(node)

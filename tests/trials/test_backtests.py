@@ -9,11 +9,13 @@ from tests.service.samples import HOST
 from tests.trials.conftest import SSN
 from tracking.backtests import running
 from tracking.backtests.models import Backtest, BacktestFile, ChangedCase
+from tracking.batches import running as batches
 from tracking.batches.models import KEPT
 from tracking.execution import execute
 from tracking.jobs.queue import Claim
 from tracking.jobs.running import drain
 from tracking.models import Run
+from tracking.testing import services
 
 PAGE, API = "/rulesets/loan/backtests/", "/api/rulesets/loan/backtests/"
 
@@ -180,3 +182,42 @@ def test_totals_of_a_sensitive_number_are_hidden(make_ruleset, ada, ben, client,
     client.force_login(ben)
     [bonus] = client.get(f"{API}{finished(ruleset, ben).pk}/").json()["outputs"]
     assert (bonus["changed"], bonus["masked"], bonus["draft_total"], bonus["bands"]) == (1, True, None, [])
+
+
+def test_rules_that_use_a_vocabulary_run_in_batches_backtests_and_tests(make_ruleset, ada, rewrite):
+    versions.publish(make_ruleset('VOCABULARY "Shop"\nCONST Rate = 2', "Shop"), ada)
+    text = 'USE "Shop" VERSION 1\nVALUE N: integer\nVALUE M: integer\nRULE "M" IF true THEN M = N * Rate'
+    versions.publish(ruleset := make_ruleset(text), ada)
+    services.add_from_run(execute(ruleset, [{"N": 3}], caller="x").run, ada)
+    rewrite(ruleset, "N * Rate", "N + Rate")
+    batch = batches.start(ruleset, None, ada, "a.csv", b"N\n3\n", "csv")
+    assert finished(ruleset, ada).tally.outputs["number:M"].draft_total == 5
+    batch.refresh_from_db()
+    assert batch.preview[1][:2] == ["3", "5"]
+    assert services.look_at(ruleset.saved_tests.get(), ada).failures == ["M is 5, not 6."]
+
+
+def test_a_table_counts_as_one_rule_and_its_rows_explain_a_case(make_ruleset, ada, rewrite, signed_in):
+    text = 'VALUE N: integer\nVALUE M: text\nTABLE "T" FIRST\n| IF N | THEN M |\n| 1 | "a" |\n| any | "b" |\n'
+    versions.publish(ruleset := make_ruleset(text), ada)
+    for number in (1, 2, 3):
+        execute(ruleset, [{"N": number}], caller="x")
+    rewrite(ruleset, "| 1 |", '| 2 | "c" |\n| 1 |')
+    backtest = finished(ruleset, ada)
+    assert (backtest.tally.changed_by, backtest.tally.outputs["value:M"].moves) == (
+        {"T": 1},
+        {'"b" → "c"': 1},
+    )
+    page = signed_in.get(f"{backtest.get_absolute_url()}cases/{backtest.cases.get().pk}/").text
+    assert (page.count("T, row 2"), page.count("T, row 1"), "Did not fire" in page) == (1, 1, False)
+
+
+def test_a_case_says_why_a_rule_passed_over_one_fact_of_several(make_ruleset, ada, rewrite, signed_in):
+    text = 'FACT Line\n  Size: integer\n  Cut: integer\nRULE "Bulk" IF Line.Size > 10 THEN Line.Cut = 5'
+    versions.publish(ruleset := make_ruleset(text), ada)
+    execute(ruleset, [{"Line": [{"Size": 20}, {"Size": 8}]}], caller="x")
+    rewrite(ruleset, "> 10", "> 5")
+    backtest = finished(ruleset, ada)
+    page = signed_in.get(f"{backtest.get_absolute_url()}cases/{backtest.cases.get().pk}/").text
+    assert "Line[2].Cut" in page
+    assert "8 is not &gt; 10" in page

@@ -8,12 +8,13 @@ from msgspec import Struct
 from composer.services import compiled
 from composer.services.errors import Refused
 from engine.analysis.why import Link
-from engine.analysis.why_not import WhyNot
+from engine.analysis.why_not import Cause, WhyNot
 from engine.backtest.cases import Incomparable, Recorded, input_text, recorded_case, unpack_case
 from engine.backtest.contest import Contest
 from engine.backtest.differences import Difference
 from engine.backtest.reasons import Reasons
 from engine.errors import InputError
+from engine.language.program import row_of
 from tracking.backtests.models import ChangedCase
 from tracking.backtests.report import Report
 from tracking.models import Outcome, Run
@@ -65,18 +66,27 @@ class Closeup:
         if difference.output.kind == "error":
             return []
         firings = [self._firings(side, difference) for side in (0, 1)]
-        return [self._account(side, firings[side], firings[1 - side]) for side in (0, 1)]
+        return [
+            self._account(side, difference.facts[side], firings[side], firings[1 - side]) for side in (0, 1)
+        ]
 
     def _firings(self, side: int, difference: Difference) -> list[Link]:
         reasons, rule = self._reasons[side], difference.rules[side]
         found = reasons.behind(difference.facts[side], difference.output.member)
         return found or (reasons.firing_of(rule) if rule else [])
 
-    def _account(self, side: int, own: list[Link], others: list[Link]) -> Account:
-        fired = set(self._decisions[side].fired)
-        missed = list(dict.fromkeys(link.rule for link in others if link.rule not in fired))[:MOST_RULES]
-        answers = {rule: self._reasons[side].against(rule) for rule in missed}
-        return Account(own, [*filter(None, answers.values())], [rule for rule in missed if not answers[rule]])
+    def _account(self, side: int, fact: int | None, own: list[Link], others: list[Link]) -> Account:
+        # A row's number may mean another row here, so the question is put to its table.
+        theirs = dict.fromkeys(self._table_or_rule(1 - side, link.rule) for link in others)
+        told = {self._table_or_rule(side, link.rule) for link in own}
+        asked = [name for name in theirs if name not in told][:MOST_RULES]
+        answers = {name: self._reasons[side].against(name, fact) for name in asked}
+        unfired = [each for each in answers.values() if each and each.reasons[0].cause is not Cause.FIRED]
+        return Account(own, unfired, [name for name in asked if not answers[name]])
+
+    def _table_or_rule(self, side: int, rule: str) -> str:
+        row = row_of(self._rulesets[side].program, rule)
+        return row[0].name if row else rule
 
     @cached_property
     def _reasons(self) -> list[Reasons]:

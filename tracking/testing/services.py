@@ -41,8 +41,10 @@ def every_test(ruleset: Ruleset) -> list[StoredTest]:
 
 
 def add(ruleset: Ruleset, test: SavedTest, user: User) -> StoredTest:
+    check_test(test)
+    source = _draft_for(ruleset, [test])
     with rows.locked(ruleset):
-        return _store(StoredTest(ruleset=ruleset), test, user)
+        return _store(StoredTest(ruleset=ruleset), test, user, source)
 
 
 def add_from_run(run: Run, user: User, name: str = "") -> StoredTest:
@@ -53,16 +55,18 @@ def add_from_run(run: Run, user: User, name: str = "") -> StoredTest:
         test = captured(compiled.ruleset_of(run.source), name, recording, server_limits())
     except InputError as error:
         raise Refused(f"No test can be made of this run. {error}") from None
+    check_test(replace(test, name=name or str(run)))
     with rows.locked(ruleset):
         row = StoredTest(ruleset=ruleset, refused=run.outcome == Outcome.REFUSED)
-        return _store(row, replace(test, name=name or _free_name(ruleset, f"Run {run.pk}")), user, run.source)
+        return _store(row, replace(test, name=name or _free_name(ruleset, str(run))), user, run.source)
 
 
 def change(row: StoredTest, test: SavedTest, user: User, revision: int | None = None) -> StoredTest:
     check_test(test)
     whole, seen = look_at(row, user).unveiled(test), row.revision
+    source = _draft_for(row.ruleset, [whole])
     with rows.locked(row.ruleset):
-        return _store(_as_seen(row, seen if revision is None else revision), whole, user)
+        return _store(_as_seen(row, seen if revision is None else revision), whole, user, source)
 
 
 def accept(ruleset: Ruleset, chosen: Iterable[StoredTest], user: User) -> int:
@@ -79,8 +83,9 @@ def accept(ruleset: Ruleset, chosen: Iterable[StoredTest], user: User) -> int:
             for row in chosen
             if (verdict := results.verdicts.get(row.name)) and not (verdict.passed and verdict.checks)
         ]
+        source = _draft_for(ruleset, (row.test for row, _ in due))
         for row, verdict in due:
-            _store(_as_seen(row, row.revision), accepted(row.test, verdict), user)
+            _store(_as_seen(row, row.revision), accepted(row.test, verdict), user, source)
     return len(due)
 
 
@@ -103,15 +108,21 @@ def exported(ruleset: Ruleset, user: User) -> str:
 def take_in(ruleset: Ruleset, text: str, user: User) -> int:
     """Adds a file's tests, or replaces their namesakes: all of them or none. Returns how many it took."""
     tests = [test for test in read_tests(text) if test.skip != EXPORTED_MASKED]
-    results = results_of(ruleset, [])
+    results, source = results_of(ruleset, []), _draft_for(ruleset, tests)
     with rows.locked(ruleset):
         known = {sight.row.name: sight for sight in sights(user, ruleset, every_test(ruleset), results)}
         for test in tests:
             if sight := known.get(test.name):
-                _store(sight.row, sight.unveiled(test), user)
+                _store(sight.row, sight.unveiled(test), user, source)
             else:
-                _store(StoredTest(ruleset=ruleset), test, user)
+                _store(StoredTest(ruleset=ruleset), test, user, source)
     return len(tests)
+
+
+def _draft_for(ruleset: Ruleset, tests: Iterable[SavedTest]) -> Source | None:
+    """Kept with a recorded test, so that what the draft hides now stays hidden."""
+    wanted = any(test.recorded for test in tests) and not compiled.problems(ruleset)
+    return compiled.snapshot(ruleset) if wanted else None
 
 
 def _as_seen(row: StoredTest, revision: int) -> StoredTest:
@@ -122,12 +133,11 @@ def _as_seen(row: StoredTest, revision: int) -> StoredTest:
     return now
 
 
-def _store(row: StoredTest, test: SavedTest, user: User, source: Source | None = None) -> StoredTest:
+def _store(row: StoredTest, test: SavedTest, user: User, source: Source | None) -> StoredTest:
     if len(text := dump_json(test)) > LONGEST_TEST:
         raise _too_long()
     if text == row.text:
         return row
-    check_test(test)
     if MASKED in text:
         raise Refused(f"The test “{test.name}” has {MASKED} where a value was hidden. Give a value there.")
     others = row.ruleset.saved_tests.exclude(pk=row.pk)
@@ -139,8 +149,8 @@ def _store(row: StoredTest, test: SavedTest, user: User, source: Source | None =
     row.name, row.text, row.revision = test.name, text, row.revision + 1
     row.updated_at, row.updated_by = timezone.now(), user.get_username()
     row.save()
-    if test.recorded and (source or not compiled.problems(row.ruleset)):
-        row.sources.add(source or compiled.snapshot(row.ruleset))
+    if source and test.recorded:
+        row.sources.add(source)
     _note(row, user, Action.CHANGED if before else Action.ADDED, before, test)
     return row
 
