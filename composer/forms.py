@@ -4,7 +4,7 @@ from django import forms
 
 from composer.models import Ruleset
 from engine.errors import InputError
-from engine.facts.files import XML_BYTES
+from engine.facts.files import XML_BYTES, decoded
 from engine.facts.xml import document_text, parse_document
 from engine.language.words import MAX_RULESET_LENGTH
 
@@ -24,11 +24,9 @@ class RulesFileField(forms.FileField):
         try:
             if XML_BYTES.match(content):
                 return document_text(parse_document(content))
-            return str(content, "utf-8-sig")
+            return decoded(content)
         except InputError as error:
             raise forms.ValidationError(f"{upload.name}: {error}.") from None
-        except UnicodeDecodeError:
-            raise forms.ValidationError(f"{upload.name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 class NewRulesetForm(forms.Form):

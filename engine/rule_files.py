@@ -4,13 +4,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from warnings import warn
 
-from engine.errors import RulesError
-from engine.facts.files import XML_BYTES
+from engine.errors import InputError, RulesError
+from engine.facts.files import MAX_BYTES, XML_BYTES, check_size, decoded
 from engine.language.sharing import uses_in
 from engine.language.shelf import SUFFIX
 
 if TYPE_CHECKING:
     from engine.brl.importing import Imported
+
+
+def bytes_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        check_size(data := file.read(MAX_BYTES + 1))
+    return data
 
 
 def imported_from(data: bytes) -> list[Imported]:
@@ -22,9 +28,9 @@ def imported_from(data: bytes) -> list[Imported]:
 
 def rule_text(path: Path, name: str | None = None) -> str:
     """`name` picks among the rulesets of a BRL file."""
-    data = path.read_bytes()
+    data = bytes_of(path)
     if not XML_BYTES.match(data):
-        return data.decode("utf-8-sig")
+        return decoded(data)
     from engine.brl.importing import newest
 
     imported = imported_from(data)
@@ -39,4 +45,11 @@ def rule_text(path: Path, name: str | None = None) -> str:
 
 def vocabularies_for(text: str, path: Path) -> list[str]:
     files = sorted(path.parent.glob(f"*{SUFFIX}")) if uses_in(text) else []
-    return [file.read_text(encoding="utf-8-sig") for file in files]
+    return list(map(_vocabulary_text, files))
+
+
+def _vocabulary_text(path: Path) -> str:
+    try:
+        return decoded(bytes_of(path))
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None

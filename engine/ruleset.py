@@ -92,9 +92,13 @@ class Ruleset:
             interceptor.values_given(s.values.members())
         given = s.count
         fire(s, self.program.firing_limit, given)
+        result = result_of(s, given)
         if limits is not None:
             check_limits(s)
-        return result_of(s, given)
+            if limits.megabytes is not None:
+                # Writing it out, storing and sending it each make a copy.
+                result.check_size(max(1, limits.megabytes // 4))
+        return result
 
     def prepare(
         self, *inputs: object, interceptor: Interceptor | None = None, limits: Limits | None = None

@@ -11,6 +11,7 @@ from lxml import etree
 
 from engine.analysis.history import History
 from engine.facts.files import Input, dump_json
+from engine.facts.keys import folded_key
 from engine.facts.xml import parse_document
 
 ABSENT: Any = object()
@@ -46,7 +47,7 @@ def comparison(inputs: list[Input], result: dict[str, Any], history: History) ->
 
 def _pairs(inputs: list[Input], result: dict[str, Any], history: History) -> Iterator[tuple[str, Any, Any]]:
     program = history.program
-    spellings = {name.casefold(): name for name in (*program.values.members, *program.types)}
+    spellings = {folded_key(name): name for name in (*program.values.members, *program.types)}
     values: dict[str, Any] = {}
     facts: dict[str, list[Any]] = {}
     for given in inputs:
@@ -54,7 +55,7 @@ def _pairs(inputs: list[Input], result: dict[str, Any], history: History) -> Ite
             name = (
                 key
                 if key in program.types or key in program.values.members
-                else spellings.get(key.casefold(), key)
+                else spellings.get(folded_key(key), key)
             )
             if name not in program.types:
                 values[name] = value

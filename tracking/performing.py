@@ -17,9 +17,8 @@ from engine.executor.host import Host
 from engine.executor.limits import Limits
 from engine.executor.result import Result
 from engine.facts.xml import document_text, parse_document
-from engine.facts.xml_paths import split_path
+from engine.facts.xml_names import xpath_parts
 from engine.language.program import Program
-from engine.language.types import Kind
 from engine.tracing.events import Level
 from engine.tracing.packing import pack
 from engine.tracing.recording import Recorded, record, record_of_kill
@@ -106,8 +105,4 @@ def _packed(recorded: Recorded) -> Performed:
 
 @lru_cache(maxsize=64)
 def has_xpath(program: Program) -> bool:
-    """Whether some path is more than plain steps, whose time is bounded by the document's size."""
-    types = [each for each in program.types.values() if each.kind is Kind.XML]
-    paths = [path for each in types for path in (each.path, *(m.path for m in each.members.values())) if path]
-    routes = (split_path(path.removesuffix("/text()"), program.namespaces) for path in paths)
-    return any(head not in ("", "/") or not steps for head, steps in routes)
+    return bool(xpath_parts(program))

@@ -5,7 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from engine.errors import LimitError
 from engine.executor.memory import by_number
+from engine.executor.sizes import room_after
 from engine.executor.state import State
 from engine.facts.json_facts import JsonFact
 
@@ -26,6 +28,17 @@ class Result(Struct):
     def as_dict(self) -> dict[str, Any]:
         """The parts that JSON can hold."""
         return {name: getattr(self, name) for name in self.__struct_fields__ if name != "objects"}
+
+    def check_size(self, megabytes: int) -> None:
+        """Raises LimitError. For a result that is to be written out."""
+        parts = self.values, self.facts, self.retracted, self.documents, self.calls, self.fired
+        try:
+            if room_after(parts, megabytes * 2**20) < 0:
+                raise LimitError(
+                    f"Written out, the result would be larger than the limit of {megabytes:,} MB."
+                )
+        except RecursionError:
+            raise LimitError("The result is nested too deeply to be written out.") from None
 
 
 def retracted_inputs(s: State, given: int) -> FactsByType:

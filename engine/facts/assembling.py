@@ -11,6 +11,7 @@ from engine.facts.convert import Unfit, plain
 from engine.facts.files import Input
 from engine.facts.json_facts import KeyPath, Keys
 from engine.facts.xml import XmlMember, XmlSelector
+from engine.facts.xml_names import member_names
 from engine.facts.xml_paths import Element
 from engine.language.types import FactType, Kind
 
@@ -27,7 +28,9 @@ class Assembler:
     def __init__(self, namespaces: Mapping[str, str]) -> None:
         self._key_path = cache(_key_path)
         self._selector = cache(lambda fact_type: XmlSelector(fact_type, namespaces))
-        self._writer = cache(lambda owner, name: XmlMember(owner.members[name], namespaces, owner.members))
+        self._writer = cache(
+            lambda owner, name: XmlMember(owner.members[name], namespaces, member_names(owner))
+        )
 
     def inputs(self, values: Record, records: Sequence[Record]) -> list[Input]:
         facts = self._as_json(values)

@@ -11,7 +11,7 @@ from engine.facts.json_text import dump_json, error_at, read_object
 if TYPE_CHECKING:
     from engine.facts.xml import Document
 
-__all__ = ["MAX_BYTES", "Input", "dump_json", "read_facts", "read_pasted"]
+__all__ = ["MAX_BYTES", "Input", "check_size", "decoded", "dump_json", "read_facts", "read_pasted"]
 
 type Input = dict[str, Any] | Document
 
@@ -42,7 +42,7 @@ def read_facts(data: bytes | str, name: str, *, lists: bool = False) -> Input:
 
 def read_pasted(text: str, *, lists: bool = False) -> list[Input]:
     """JSON objects and XML documents, one after another in any order."""
-    _check_size(text)
+    check_size(text)
     inputs: list[Input] = []
     position = _skip_space(text, 0)
     while position < len(text):
@@ -52,16 +52,21 @@ def read_pasted(text: str, *, lists: bool = False) -> list[Input]:
     return inputs
 
 
+def decoded(data: bytes) -> str:
+    """The text of any file that is not XML."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+
+
 def _read_file(data: bytes | str, lists: bool) -> Input:
-    _check_size(data)
+    check_size(data)
     if isinstance(data, bytes):
         if XML_BYTES.match(data):
             return _parse_xml(data)
-        try:
-            data = data.decode(json.detect_encoding(data))
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise InputError(f"line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+        data = decoded(data)
     start = _skip_space(data, 0)
     if start == len(data):
         raise InputError(f"it is empty; {_SHAPE}")
@@ -112,6 +117,6 @@ def _skip_space(text: str, position: int) -> int:
     return found.end() if found else position
 
 
-def _check_size(data: bytes | str) -> None:
+def check_size(data: bytes | str) -> None:
     if len(data) > MAX_BYTES:
         raise InputError(f"it is larger than {MAX_BYTES // 2**20} MB, the most that is read at once")

@@ -9,6 +9,7 @@ from engine.errors import InputError, did_you_mean
 from engine.executor.memory import at
 from engine.executor.state import State
 from engine.facts.convert import Unfit, converter, shown
+from engine.facts.keys import folded_key
 from engine.language.types import Kind, Scalar
 
 if TYPE_CHECKING:
@@ -59,11 +60,11 @@ def _take_other(machine: Machine, s: State, given: Any) -> bool:
 
 
 def declared_name(machine: Machine, name: object) -> str:
-    """The type or VALUE that a top-level key means, in whatever letter case."""
+    """The type or VALUE that a top-level key means, however it is spelt."""
     names = [*machine.program.types, *machine.program.values.members]
     if name in names:
         return str(name)
-    alike = [each for each in names if each.casefold() == str(name).casefold()]
+    alike = [each for each in names if folded_key(each) == folded_key(name)]
     if len(alike) != 1:
         raise InputError(
             f"{shown(name)} is not a declared fact type or VALUE.{did_you_mean(str(name), names)}"
@@ -93,7 +94,7 @@ def _spelling_in(values: dict[str, Any], key: str, name: str, declared: Mapping[
     if name in values:
         return name
     respelt = values.keys() - declared.keys()
-    return next((other for other in respelt if other.casefold() == name.casefold()), key)
+    return next((other for other in respelt if folded_key(other) == folded_key(name)), key)
 
 
 def clock_reading(now: object) -> datetime:

@@ -6,6 +6,7 @@ from typing import Any
 from engine.errors import closest
 from engine.executor.memory import Fact, at, missing
 from engine.facts.convert import Unfit, converter, plain, shown
+from engine.facts.keys import folded_key
 from engine.language.types import Member
 
 type Data = dict[str, Any]
@@ -60,14 +61,14 @@ class Keys:
 
     def __init__(self, paths: Collection[str]) -> None:
         self.declared = frozenset(path.partition(".")[0] for path in paths)
-        self._folded = frozenset(key.casefold() for key in self.declared)
+        self._folded = frozenset(map(folded_key, self.declared))
 
     def none_respelt(self, data: Data) -> bool:
-        return self._folded.isdisjoint([str(key).casefold() for key in data.keys() - self.declared])
+        return self._folded.isdisjoint(map(folded_key, data.keys() - self.declared))
 
 
 class KeyPath:
-    """A dotted path. A missing key is found in any letter case, unless another member has that spelling."""
+    """A dotted path. A missing key is found however it is spelt, unless another member has that spelling."""
 
     def __init__(self, path: str, keys: Keys) -> None:
         self.text = path
@@ -77,9 +78,9 @@ class KeyPath:
     def _spelling(self, holder: Data, key: str, data: Data) -> str:
         if key in holder:
             return key
-        folded = key.casefold()
+        folded = folded_key(key)
         taken = self._declared if holder is data else ()
-        found = [other for other in holder if str(other).casefold() == folded and other not in taken]
+        found = [other for other in holder if folded_key(other) == folded and other not in taken]
         if len(found) > 1:
             raise Unfit(f"both {shown(found[0])} and {shown(found[1])} could be meant; give one of them")
         return found[0] if found else key

@@ -13,10 +13,10 @@ from engine.errors import InputError
 from engine.facts.convert import Unfit, converter, plain, shown
 from engine.facts.xml_paths import (
     Element,
-    NamedStep,
     Query,
     Step,
     descend,
+    from_root,
     is_element,
     reach,
     remove,
@@ -30,6 +30,12 @@ _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 _LATE_DECLARATION = re.compile(r"\A(\s+)(<\?xml\s[^>]*>)")
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLACE_IN_MESSAGE = re.compile(r"(, (use|try) XML_PARSE_HUGE.*)?\s*(, line \d+, column \d+)?\Z", re.DOTALL)
+# libxml2's own limits, by a word of its messages.
+_EXCESSES = {
+    "Excessive depth": "elements are nested more than 256 deep",
+    "entity amplification": "the DOCTYPE brings in entities, which are not read; write their text in place",
+    "Text node too long": "a text is longer than 10 MB",
+}
 _string_value = Query("string()", {})
 
 
@@ -48,7 +54,9 @@ def parse_document(data: bytes | str) -> Document:
     except etree.XMLSyntaxError as error:
         line, column = error.position
         cause = _PLACE_IN_MESSAGE.sub("", error.msg, count=1)
-        raise InputError(f"line {line}, column {column}: this is not well-formed XML: {cause}") from None
+        fault = next((fault for sign, fault in _EXCESSES.items() if sign in cause), None)
+        fault = fault or f"this is not well-formed XML: {cause}"
+        raise InputError(f"line {line}, column {column}: {fault}") from None
     if tree.docinfo.doctype:
         _refuse_entities(tree)
     return tree
@@ -99,11 +107,12 @@ def place(element: Element) -> str:
 class XmlSelector:
     """Finds the elements that are facts of one type, and makes new ones."""
 
-    def __init__(self, fact_type: FactType, namespaces: Mapping[str, str]) -> None:
+    def __init__(
+        self, fact_type: FactType, namespaces: Mapping[str, str], declared: Collection[str] = ()
+    ) -> None:
         self._path = path = fact_type.path
         self._nested = fact_type.parent is not None
-        self._named = NamedStep(fact_type.name)
-        self._head, self._steps = _route(path, self._named, namespaces)
+        self._head, self._steps = _route(path, fact_type.name, namespaces, declared)
         if self._steps and self._steps[-1].attribute:
             self._head, self._steps = str(path), []
         self._namespaces = namespaces
@@ -122,8 +131,14 @@ class XmlSelector:
         """`context` is the parent's element for a nested type, and otherwise the root."""
         if self._nested and not self._head:
             return descend(context, self._steps)
-        if self._query is None:
-            return [context] if self._named.names(context) else []
+        if self._head in ("", "/") and self._steps:
+            root = context.getroottree().getroot()
+            if (self._head or self._from_document or not self._query) and (
+                found := from_root(root, self._steps)
+            ):
+                return found
+            return [] if self._head or not self._query else descend(context, self._steps)
+        assert self._query is not None
         if self._from_document and (found := self._from_document.elements(context)):
             return found
         return self._query.elements(context)
@@ -138,8 +153,11 @@ class XmlSelector:
         raise Unfit(f'the path "{self._path}" does not say where a new element goes')
 
 
-def _route(path: str | None, named: Step, namespaces: Mapping[str, str]) -> tuple[str, list[Step]]:
-    return ("", [named]) if path is None else split_path(path, namespaces)
+def _route(
+    path: str | None, name: str, namespaces: Mapping[str, str], declared: Collection[str]
+) -> tuple[str, list[Step]]:
+    """With no path, the name stands for it, in any namespace."""
+    return ("", [Step(name, None, declared)]) if path is None else split_path(path, namespaces, declared)
 
 
 def _start(
@@ -147,7 +165,8 @@ def _start(
 ) -> tuple[Element, list[Step]] | None:
     """The element that exists already, and the steps to create from it."""
     if head == "/" and steps:
-        head, steps = f"/*[local-name()='{steps[0].name}']", steps[1:]
+        root = element.getroottree().getroot()
+        return (root, steps[1:]) if steps[0].names(root) and steps[1:] else None
     if not steps:
         return None
     if not head:
@@ -157,7 +176,7 @@ def _start(
 
 
 class XmlMember:
-    """One member of an XML fact. `declared` names the type's members, so none takes another's element."""
+    """One member of an XML fact. It never takes an element whose name another member has `declared`."""
 
     def __init__(
         self,
@@ -177,8 +196,9 @@ class XmlMember:
         self._takes_markup = member.path is not None and not self._is_list
         self._convert = converter(item_type)
         written = None if member.path is None else self._path
-        self._head, self._steps = _route(written, NamedStep(member.name, declared), namespaces)
-        self._query = Query(self._path, namespaces) if self._head or not self._steps else None
+        self._head, self._steps = _route(written, member.name, namespaces, declared)
+        walks = self._steps and (not self._head or (self._head == "/" and not self._steps[0].attribute))
+        self._query = None if walks else Query(self._path, namespaces)
         self._attribute = self._steps[-1].key if self._steps and self._steps[-1].attribute else None
         self._is_own = len(self._steps) == 1 and not self._head and not self._is_list
         self.own_attribute = self._attribute if self._is_own else None
@@ -189,7 +209,8 @@ class XmlMember:
 
     def read(self, element: Element) -> object:
         if self.own_attribute:
-            return self._convert(element.get(self.own_attribute))
+            key = self._steps[0].key_in(element)
+            return key and self._convert(element.get(key))
         found = self._find(element)
         if not isinstance(found, list):
             value = self._convert(_computed_text(found))
@@ -231,10 +252,11 @@ class XmlMember:
     def _find_all(self, element: Element) -> object:
         if self._query:
             return self._query(element)
+        steps = self._steps if self._attribute is None else self._steps[:-1]
+        found = from_root(element.getroottree().getroot(), steps) if self._head else descend(element, steps)
         if self._attribute is None:
-            return descend(element, self._steps)
-        owners = descend(element, self._steps[:-1])
-        return [(owner, self._attribute) for owner in owners if owner.get(self._attribute) is not None]
+            return found
+        return [(owner, key) for owner in found if (key := self._steps[-1].key_in(owner))]
 
     def _has_wrapper(self, element: Element) -> bool:
         """An empty <Tags/> around the items is how XML says "none", as opposed to "not given"."""

@@ -1,6 +1,7 @@
 """XML documents in working memory: which elements are facts, and new ones."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
@@ -8,6 +9,7 @@ from engine.executor.memory import Fact, at, missing
 from engine.executor.state import State
 from engine.facts.convert import Converter, Unfit, converter
 from engine.facts.xml import Document, XmlMember, XmlSelector, copy_document, place
+from engine.facts.xml_names import SpellingCheck, member_names, names_in
 from engine.facts.xml_paths import Element
 from engine.language.program import Program
 from engine.language.types import FactType, Kind, Member
@@ -21,12 +23,10 @@ _ABSENT = -1
 
 
 class XmlField:
-    def __init__(
-        self, member: Member, program: Program, declared: Collection[str], *, required: bool
-    ) -> None:
+    def __init__(self, member: Member, program: Program, owner: FactType, *, required: bool) -> None:
         self.member = member
         self.required = required
-        self.xml = XmlMember(member, program.namespaces, declared, first=program.first_of_repeats)
+        self.xml = XmlMember(member, program.namespaces, member_names(owner), first=program.first_of_repeats)
 
     def read(self, data: Element) -> object:
         try:
@@ -99,12 +99,16 @@ class XmlIntake:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         types = [each for each in machine.program.types.values() if each.kind is Kind.XML]
-        self._selectors = {each: XmlSelector(each, machine.program.namespaces) for each in types}
+        siblings = cache(lambda parent: names_in(each for each in types if each.parent is parent))
+        namespaces = machine.program.namespaces
+        self._selectors = {each: XmlSelector(each, namespaces, siblings(each.parent)) for each in types}
+        self._check_spelling = SpellingCheck(machine.program)
         self._top = [each for each in types if each.parent is None]
 
     def take(self, s: State, source: Document | Element) -> None:
         document = copy_document(source)
         root = document.getroot()
+        self._check_spelling(root)
         if not self._load(s, root, self._top, None):
             known = ", ".join(f"{each.name} at {each.path or '/' + each.name}" for each in self._top)
             raise InputError(

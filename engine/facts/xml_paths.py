@@ -20,10 +20,18 @@ _XML_PREFIX = {"xml": "http://www.w3.org/XML/1998/namespace"}
 
 
 class Step:
-    """A child element or an attribute. A `namespace` of None matches any."""
+    """A child element or an attribute. A `namespace` of None matches any.
+
+    A name that is missing is found in any letter case, but for the spellings that others have `declared`.
+    """
 
     def __init__(
-        self, name: str, namespace: str | None, prefix: str | None = None, attribute: bool = False
+        self,
+        name: str,
+        namespace: str | None,
+        declared: Collection[str] = (),
+        prefix: str | None = None,
+        attribute: bool = False,
     ) -> None:
         self.name = name
         self.namespace = namespace
@@ -31,9 +39,25 @@ class Step:
         self.attribute = attribute
         self.key = f"{{{namespace}}}{name}" if namespace else name
         self.tag = f"{{*}}{name}" if namespace is None else self.key
+        self._folded = name.casefold()
+        self._declared = declared
 
     def children(self, parent: Element) -> list[Element]:
-        return list(parent.iterchildren(self.tag))
+        return list(parent.iterchildren(self.tag)) or list(filter(self.names, parent.iterchildren("*")))
+
+    def names(self, element: Element) -> bool:
+        return self._spells(str(element.tag))
+
+    def key_in(self, element: Element) -> str | None:
+        """The attribute as this element spells it."""
+        if element.get(self.key) is not None:
+            return self.key
+        return next(filter(self._spells, element.keys()), None)
+
+    def _spells(self, key: str) -> bool:
+        namespace, _, name = key.rpartition("}")
+        alike = name == self.name or (name.casefold() == self._folded and name not in self._declared)
+        return alike and self.namespace in (None, namespace[1:])
 
     def new_root(self) -> Element:
         return etree.Element(self.key, nsmap={self.prefix: self.namespace} if self.namespace else None)
@@ -42,10 +66,10 @@ class Step:
         """Placed after its like, or last, and indented as its neighbour is."""
         like = self._last_like(parent)
         neighbour = like if like is not None else next(parent.iterchildren("*", reversed=True), None)
-        if self.namespace is not None:
-            name = etree.QName(self.key)
-        elif like is not None:
+        if like is not None:
             name = etree.QName(like)
+        elif self.namespace is not None:
+            name = etree.QName(self.key)
         else:
             name = etree.QName(etree.QName(parent if neighbour is None else neighbour).namespace, self.name)
         child = etree.SubElement(parent, name, nsmap=self._declarations(parent, name.namespace))
@@ -58,7 +82,7 @@ class Step:
         return child
 
     def _last_like(self, parent: Element) -> Element | None:
-        return next(parent.iterchildren(self.tag, reversed=True), None)
+        return next(filter(self.names, parent.iterchildren("*", reversed=True)), None)
 
     def _declarations(self, parent: Element, namespace: str | None) -> dict[str | None, str]:
         in_scope = parent.nsmap
@@ -66,27 +90,6 @@ class Step:
             # Without xmlns="" the element would be read back in the parent's default namespace.
             return {None: ""} if in_scope.get(None) else {}
         return {} if namespace in in_scope.values() else {self.prefix: namespace}
-
-
-class NamedStep(Step):
-    """What stands in for a missing AT: the name in any namespace, or else in other letter case."""
-
-    def __init__(self, name: str, declared: Collection[str] = ()) -> None:
-        super().__init__(name, None)
-        self._folded = name.casefold()
-        self._declared = declared
-
-    def children(self, parent: Element) -> list[Element]:
-        return list(parent.iterchildren(self.tag)) or [
-            child for child in parent.iterchildren("*") if self.names(child)
-        ]
-
-    def names(self, element: Element) -> bool:
-        name = str(element.tag).rpartition("}")[2]
-        return name == self.name or (name.casefold() == self._folded and name not in self._declared)
-
-    def _last_like(self, parent: Element) -> Element | None:
-        return next(filter(self.names, parent.iterchildren("*", reversed=True)), None)
 
 
 class Query:
@@ -120,7 +123,15 @@ def is_element(node: object) -> bool:
     return etree.iselement(node) and isinstance(node.tag, str)
 
 
-def split_path(path: str, namespaces: Mapping[str, str]) -> tuple[str, list[Step]]:
+def is_plain(path: str, namespaces: Mapping[str, str]) -> bool:
+    """Whether it is only steps, whose time is bounded by the document's size."""
+    head, steps = split_path(path.removesuffix("/text()"), namespaces)
+    return head in ("", "/") and bool(steps)
+
+
+def split_path(
+    path: str, namespaces: Mapping[str, str], declared: Collection[str] = ()
+) -> tuple[str, list[Step]]:
     """The plain steps that end a path, and what comes before them: "" if nothing, "/" if the document."""
     path = path.strip()
     if "|" in path:
@@ -129,7 +140,7 @@ def split_path(path: str, namespaces: Mapping[str, str]) -> tuple[str, list[Step
     steps: list[Step] = []
     end = len(path)
     for start in reversed(starts):
-        step = _step(path[start:end], namespaces)
+        step = _step(path[start:end], namespaces, declared)
         if step is None or (step.attribute and steps):
             break
         steps.insert(0, step)
@@ -142,7 +153,7 @@ def split_path(path: str, namespaces: Mapping[str, str]) -> tuple[str, list[Step
     return ("" if head == "." else head), steps
 
 
-def _step(text: str, namespaces: Mapping[str, str]) -> Step | None:
+def _step(text: str, namespaces: Mapping[str, str], declared: Collection[str]) -> Step | None:
     found = _STEP.fullmatch(text)
     if found is None:
         return None
@@ -151,10 +162,10 @@ def _step(text: str, namespaces: Mapping[str, str]) -> Step | None:
         return (
             None
             if attribute and found["uri"] is None
-            else Step(found["local"], found["uri"], None, attribute)
+            else Step(found["local"], found["uri"], declared, None, attribute)
         )
     namespace = {**_XML_PREFIX, **namespaces}.get(prefix) if prefix else ""
-    return None if namespace is None else Step(found["name"], namespace, prefix, attribute)
+    return None if namespace is None else Step(found["name"], namespace, declared, prefix, attribute)
 
 
 def descend(context: Element, steps: list[Step]) -> list[Element]:
@@ -164,6 +175,11 @@ def descend(context: Element, steps: list[Step]) -> list[Element]:
     for step in steps:
         found = [child for parent in found for child in step.children(parent)]
     return found
+
+
+def from_root(root: Element, steps: list[Step]) -> list[Element]:
+    """For steps that start at the document."""
+    return descend(root, steps[1:]) if steps[0].names(root) else []
 
 
 def reach(context: Element, steps: list[Step]) -> Element:

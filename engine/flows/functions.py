@@ -9,7 +9,7 @@ from decimal import Decimal
 from inspect import Parameter, signature
 from typing import Any
 
-from engine.errors import InputError
+from engine.errors import InputError, LimitError
 from engine.facts.json_text import dump_json
 from engine.flows.data import identity, is_number, kind_of, read_json, same
 from engine.values.text import matches, pattern_fault
@@ -64,7 +64,11 @@ def split(text: str, separator: str) -> list[str]:
 
 
 def regex_match_string(pattern: str, text: str) -> bool:
-    if (found := matches(text, pattern)) is None:
+    try:
+        found = matches(text, pattern)
+    except LimitError as error:
+        raise Unfit(str(error)) from None
+    if found is None:
         raise Unfit(f"the pattern is wrong: {pattern_fault(pattern)}")
     return found
 

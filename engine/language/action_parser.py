@@ -29,6 +29,7 @@ class ActionParser(ExpressionParser):
 
     def action(self) -> m.Action:
         start = self.start
+        self.count_operand()
         node = self._action()
         node.start, node.end = start, self.end
         return node

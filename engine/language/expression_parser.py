@@ -23,6 +23,7 @@ _TOO_DEEP = f"An expression may nest {words.MAX_DEPTH} levels deep, and this one
 
 class ExpressionParser(Tokens):
     _depth = 0
+    _operands = 0
 
     def whole_expression(self, loosest: int = words.OR) -> m.Expression:
         first = self.position
@@ -84,6 +85,20 @@ class ExpressionParser(Tokens):
         self._depth -= 1
         return node
 
+    def count_operand(self) -> None:
+        self._operands += 1
+        if self._operands > words.MAX_OPERANDS:
+            raise self.refusal(
+                f"A declaration may have {words.MAX_OPERANDS:,} values and actions, apart from the fixed "
+                "items of lists. Use IN with a list, a table, or several rules."
+            )
+
+    def _item(self) -> m.Expression:
+        before, item = self._operands, self._nested()
+        if isinstance(item.operand if isinstance(item, m.Negative) else item, m.Number | m.Text):
+            self._operands = before
+        return item
+
     def _level(self) -> int:
         """Of the next token as an operator; 0 where it starts the next action or member instead."""
         level = _LEVELS.get(self.key, 0)
@@ -94,6 +109,7 @@ class ExpressionParser(Tokens):
 
     def _expression(self, loosest: int) -> m.Expression:
         start = self.start
+        self.count_operand()
         node: m.Expression
         if loosest <= words.NOT and self.accept("NOT"):
             node = m.Not(self._nested(words.NOT), start=start, end=self.end)
@@ -155,7 +171,7 @@ class ExpressionParser(Tokens):
             return self._bracketed()
         if key == "[":
             self.take()
-            return m.List(self.separated(self._nested, "]"), start=start, end=self.end)
+            return m.List(self.separated(self._item, "]"), start=start, end=self.end)
         if key == "-":
             self.take()
             return m.Negative(self._nested(words.SIGN), start=start, end=self.end)

@@ -236,6 +236,8 @@ class _Parser(ActionParser):
                 if self.peek() == ":" or self.key in (",", ";"):
                     raise self.refusal("Each member starts its own line.")
                 raise self.unexpected("the end of the line", _MEMBER_CLAUSES if members else _FACT_CLAUSES)
+            if len(members) == words.MAX_MEMBERS:
+                raise self.refusal(f"A type may have {words.MAX_MEMBERS:,} members.")
             members.append(self._member())
         fact.members = tuple(members)
         return fact

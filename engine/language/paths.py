@@ -5,11 +5,18 @@ from collections.abc import Mapping
 
 from engine.errors import did_you_mean
 from engine.language.types import Kind
+from engine.language.words import MAX_DEPTH, MAX_PATH_LENGTH
 
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _NAME = r"(?<![\w.-])([^\W\d][\w.-]*+)"
 _PREFIX = re.compile(rf"{_NAME}:(?!:)")
 _CALL = re.compile(rf"{_NAME}\s*+\(")
+MAX_NESTED_SEARCHES = 2
+# A search is // that does not go down from one element, or an axis that leaves it. An operator ends a path.
+_SEARCH = re.compile(
+    r"(?P<search>(?:(?<![\w.*\])])|(?<=\.\.))//|(?:following|preceding)(?:-sibling)?::(?![\w.:*-]+\[\d))"
+    r"|[\[\],|=<>+]|\s(?:and|or|div|mod|[-*])\s"
+)
 # XPath 1.0's functions, node tests and worded operators.
 _CALLABLE = (
     *("last", "position", "count", "id", "local-name", "namespace-uri", "name", "string", "concat"),
@@ -20,9 +27,11 @@ _CALLABLE = (
 
 
 def path_fault(path: str, kind: Kind, namespaces: Mapping[str, str]) -> str | None:
+    steps = _QUOTED.sub("''", path).split("/") if kind is Kind.XML else path.split(".")
+    if len(path) > MAX_PATH_LENGTH or len(steps) > MAX_DEPTH:
+        return f"A path may have {MAX_DEPTH} steps and {MAX_PATH_LENGTH:,} characters."
     if kind is Kind.XML:
         return _xpath_fault(path, namespaces)
-    steps = path.split(".")
     if kind is Kind.JSON:
         return None if all(steps) else 'A JSON path is keys with dots between them, as in "ship.country".'
     if not all(step.isidentifier() for step in steps):
@@ -50,4 +59,27 @@ def _xpath_fault(path: str, namespaces: Mapping[str, str]) -> str | None:
     for function in _CALL.findall(bare):
         if function not in _CALLABLE:
             return f"XPath 1.0 has no function {function}.{did_you_mean(function, _CALLABLE)}"
+    if _nested_searches(bare) > MAX_NESTED_SEARCHES:
+        return (
+            "This XPath searches the whole document inside a search that is inside another, which takes too "
+            "long. Start the inner ones with ./ or compare facts in a rule."
+        )
     return "An XPath here cannot use variables." if "$" in bare else None
+
+
+def _nested_searches(bare: str) -> int:
+    """The power of the document's size that the path's time can reach. Nothing can interrupt it."""
+    # For each open bracket: the searches around it, and those up to here in the path that is being read.
+    levels, most = [[0, 0]], 0
+    for found in _SEARCH.finditer(bare):
+        level = levels[-1]
+        if found["search"]:
+            level[1] += 1
+            most = max(most, level[1])
+        elif found[0] == "[":
+            levels.append([level[1], level[1]])
+        elif found[0] == "]":
+            levels.pop()
+        else:
+            level[1] = level[0]
+    return most

@@ -6,6 +6,10 @@ MAX_DECLARATION_LENGTH = 2_000_000
 # Of an expression, and of types that extend or lie in one another.
 MAX_DEPTH = 50
 MAX_BINDINGS = 16
+# Python needs more than linear time to compile a function, so one rule and one type stay moderate.
+MAX_OPERANDS = 5000
+MAX_MEMBERS = 2000
+MAX_PATH_LENGTH = 10_000
 # Of a priority, a limit and the like, so that each fits a database column.
 MAX_SETTING_DIGITS = 18
 MAX_PROBLEMS_PER_DECLARATION = 20

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from engine.facts.keys import folded_key
 from engine.language.types import FactType, Kind, Member
 
 _PREDICATE = re.compile(r"""\[(?:[^\[\]'"]|'[^']*'|"[^"]*")*\]""")
@@ -11,17 +12,17 @@ _PLAIN_PATH = re.compile(r"(?:[\w.:@*-]*/)*@?(?:[\w.-]+:)?([^\W\d][\w.-]*)")
 
 
 def json_keys(member: Member) -> set[str]:
-    """The keys under which its value can stand, case-folded."""
-    path = (member.path or member.name).casefold()
+    """The keys under which its value can stand, folded."""
+    path = folded_key(member.path or member.name)
     named = [step for step in re.split(r"[.\[\]]", path) if step and not step.isdigit()]
-    return {member.name.casefold(), path, *named[-1:]}
+    return {folded_key(member.name), path, *named[-1:]}
 
 
 def xml_name(member: Member) -> str | None:
-    """The case-folded name of its element or attribute; None where its path does not end in a name."""
+    """The folded name of its element or attribute; None where its path does not end in a name."""
     path = _BY_LOCAL_NAME.sub(r"\1[", (member.path or member.name).strip().removesuffix("/text()"))
     found = _PLAIN_PATH.fullmatch(_PREDICATE.sub("", path))
-    return found[1].casefold() if found else None
+    return folded_key(found[1]) if found else None
 
 
 def overlaps(owner: FactType, member: Member, secret_owner: FactType, secret: Member) -> bool:

@@ -1,12 +1,16 @@
 """The interceptor that turns a run into a trace."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from itertools import chain
 from typing import TypeGuard, cast
 
+from msgspec.structs import astuple
+
 from engine.executor.interceptor import Activity, FactView, Interceptor
+from engine.executor.sizes import room_after
 from engine.language.program import Compare, Expression, Operator, Program, Rule
 from engine.language.types import FactType, Signature
 from engine.tracing.answers import Answers, fingerprint
@@ -35,6 +39,7 @@ from engine.tracing.events import (
 from engine.tracing.phrases import describe
 
 EVENT_LIMIT = 100_000
+SIZE_LIMIT = 64 * 2**20
 LONG_LIST = 32
 
 _PLAIN = (str, int, Decimal, date, tuple, type(None))
@@ -56,8 +61,18 @@ def _kept(value: object) -> object:
     return FactReference(fact=cast(FactView, value).number)
 
 
+def _fitting(events: Iterable[Event]) -> list[Event]:
+    """The first ones, up to half the size of a trace."""
+    kept, room = [], SIZE_LIMIT // 2
+    for event in events:
+        if (room := room_after([astuple(event)], room)) < 0:
+            break
+        kept.append(event)
+    return kept
+
+
 class Recorder(Interceptor):
-    """Records one run. Past `limit` events it keeps the first half and the latest half.
+    """Records one run. Past `limit` events or `SIZE_LIMIT`, it keeps the first half and the latest half.
 
     Whatever the level and the limit, it counts the firings and keeps what host functions returned.
     """
@@ -81,10 +96,13 @@ class Recorder(Interceptor):
         self._count = 0
 
     def trace(self) -> Trace:
-        omitted = self._count - len(self._head) - len(self._tail)
+        head, tail = self._head, list(self._tail)
+        if room_after(map(astuple, chain(head, tail)), SIZE_LIMIT) < 0:
+            whole = self._count == len(head) + len(tail)
+            head, tail = _fitting(head), _fitting(reversed(head + tail if whole else tail))[::-1]
+        omitted = self._count - len(head) - len(tail)
         middle = [Omitted(omitted)] if omitted else []
-        events = [*self._head, *middle, *self._tail]
-        return Trace(FORMAT, self._level, events, len(self._head) if omitted else None)
+        return Trace(FORMAT, self._level, [*head, *middle, *tail], len(head) if omitted else None)
 
     def _add(self, event: Event) -> None:
         if self._level:

@@ -10,6 +10,7 @@ from typing import Any
 from lxml import etree
 
 from engine.facts.files import Input
+from engine.facts.keys import folded_key
 from engine.facts.xml import document_text, parse_document
 from engine.language.types import Kind
 from engine.tracing.mask import Mask, hidden
@@ -67,14 +68,14 @@ class Redactor:
 
     def _facts(self, facts: dict[str, Any]) -> dict[str, Any]:
         return {
-            name: _without(value, self._keys, self._everything or name.casefold() in self._values)
+            name: _without(value, self._keys, self._everything or folded_key(name) in self._values)
             for name, value in facts.items()
         }
 
     def call(self, call: dict[str, Any]) -> dict[str, Any]:
         name = call["action"].rpartition(".")[2]
         # A fact is listed by its members' names, whatever their paths.
-        members = self._keys | {each.casefold() for each in self._mask.names}
+        members = self._keys | {folded_key(each) for each in self._mask.names}
         arguments = [
             _without(value, members, self._mask.covers_argument(name, at))
             for at, value in enumerate(call["args"])
@@ -86,7 +87,7 @@ class Redactor:
 
     def _document(self, tree: Any) -> Any:
         def secret(name: object) -> bool:
-            local = str(name).rpartition("}")[2].casefold()
+            local = folded_key(str(name).rpartition("}")[2])
             return self._everything or None in self._tags or local in self._tags
 
         for element in tree.iter(etree.Element):
@@ -110,7 +111,7 @@ def _blank(element: Any, secret: Callable[[object], bool]) -> None:
 
 def _without(value: Any, keys: set[str], secret: bool) -> Any:
     if isinstance(value, dict):
-        return {key: _without(inner, keys, secret or key.casefold() in keys) for key, inner in value.items()}
+        return {key: _without(inner, keys, secret or folded_key(key) in keys) for key, inner in value.items()}
     if isinstance(value, list):
         return [_without(item, keys, secret) for item in value]
     return hidden(value) if secret else value

@@ -95,7 +95,7 @@ class Layout:
         # Loading lxml would slow the start of every run on JSON.
         from engine.facts.xml_facts import XmlField
 
-        return XmlField(member, self.network.program, self.type.members, required=required)
+        return XmlField(member, self.network.program, self.type, required=required)
 
     def _fact_class(self) -> Any:
         slots = [name for slot in self.members for name in self.attributes_of(slot)]

@@ -5,12 +5,16 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
+from engine.errors import LimitError
 from engine.values.numbers import EXACT, MAX_DIGITS, Number, rounded
 
 # In characters. An operation whose result would be longer has no answer.
 MAX_TEXT = 1_000_000
 MAX_PATTERN = 10_000
+# Nothing can interrupt a search, which at worst takes a step for each byte and each state of the pattern.
+MAX_SEARCH_STEPS = 500_000_000
 
 _NUMBER = re.compile(rf"[-+]?[0-9]{{1,{MAX_DIGITS}}}(?:\.[0-9]{{1,{MAX_DIGITS}}})?")
 
@@ -82,9 +86,14 @@ def to_number(text: str) -> Number | None:
     return Decimal(text.strip()) if _NUMBER.fullmatch(text.strip()) else None
 
 
+class _Pattern(NamedTuple):
+    search: Callable[[bytes], object]
+    most_bytes: int
+
+
 @lru_cache(maxsize=1024)
-def _compiled(pattern: str) -> Callable[[bytes], object] | str:
-    """The pattern's search function, or what is wrong with it."""
+def _compiled(pattern: str) -> _Pattern | str:
+    """Or what is wrong with it."""
     import re2
 
     options = re2.Options()
@@ -92,14 +101,14 @@ def _compiled(pattern: str) -> Callable[[bytes], object] | str:
     options.never_capture = True
     options.max_mem = 2 << 20
     try:
-        search: Callable[[bytes], object] = re2.compile(pattern.encode(errors="replace"), options).search
+        compiled = re2.compile(pattern.encode(errors="replace"), options)
     except re2.error as error:
         reason = error.args[0]
         return reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)
-    return search
+    return _Pattern(compiled.search, MAX_SEARCH_STEPS // max(1, compiled.programsize))
 
 
-def _search(pattern: str) -> Callable[[bytes], object] | str:
+def _search(pattern: str) -> _Pattern | str:
     return (
         _compiled(pattern) if len(pattern) <= MAX_PATTERN else f"it is over {MAX_PATTERN:,} characters long"
     )
@@ -113,4 +122,11 @@ def pattern_fault(pattern: str) -> str | None:
 def matches(text: str, pattern: str) -> bool | None:
     """Whether the pattern is found anywhere, in linear time. None for a bad pattern."""
     search = _search(pattern)
-    return None if isinstance(search, str) else search(text.encode(errors="replace")) is not None
+    if isinstance(search, str):
+        return None
+    if len(data := text.encode(errors="replace")) > search.most_bytes:
+        raise LimitError(
+            f"A text of {len(data):,} bytes is too long for this pattern, which can search "
+            f"{search.most_bytes:,}. Make the pattern shorter, or its counts in {{}} smaller."
+        )
+    return search.search(data) is not None

@@ -28,6 +28,9 @@ def perform(arguments: Sequence[str]) -> int:
     except RulewrightError as error:
         print(error, file=sys.stderr)
         return 1
+    except MemoryError:
+        print("The command was stopped, because there is no more memory.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:

@@ -9,12 +9,12 @@ from pathlib import Path
 from engine.brl.exporting import export_brl
 from engine.brl.importing import Imported, import_brl, newest, read_brl, use_vocabularies
 from engine.errors import RulewrightError
-from engine.facts.files import XML_BYTES
+from engine.facts.files import XML_BYTES, decoded
 from engine.language import model
 from engine.language.parser import parse
 from engine.language.sharing import link
 from engine.language.shelf import SUFFIX, Shelf
-from engine.rule_files import vocabularies_for
+from engine.rule_files import bytes_of, vocabularies_for
 from rulewright.cli.files import naming, opening
 
 
@@ -23,11 +23,11 @@ def perform(options: Namespace) -> int:
     documents = []
     for name in options.files:
         with naming(name):
-            data = Path(name).read_bytes()
+            data = bytes_of(Path(name))
             if not XML_BYTES.match(data):
                 if len(options.files) > 1 or options.out or options.name:
                     raise RulewrightError("this is not XML. Rule text is converted alone, with no options")
-                return _export(data.decode("utf-8-sig"), Path(name))
+                return _export(decoded(data), Path(name))
             documents += read_brl(data)
     imported = import_brl(documents)
     if options.out:

@@ -12,7 +12,7 @@ from engine.language import model
 from engine.language.parser import parse
 from engine.language.sharing import link
 from engine.language.shelf import Shelf
-from engine.rule_files import imported_from, rule_text, vocabularies_for
+from engine.rule_files import bytes_of, imported_from, rule_text, vocabularies_for
 from engine.ruleset import Ruleset
 
 ROW_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".ndjson")
@@ -55,7 +55,7 @@ def every_model(name: str) -> Iterator[tuple[str, model.Ruleset]]:
     """A BRL file may hold several. Each comes with how to name it in a message."""
     path = Path(name)
     with path.open("rb") as file:
-        imported = imported_from(path.read_bytes()) if XML_BYTES.match(file.read(1024)) else []
+        imported = imported_from(bytes_of(path)) if XML_BYTES.match(file.read(1024)) else []
     if blocking := [problem for each in imported for problem in each.report.blocking]:
         raise RulesError(blocking)
     texts = [(f"{name}: {each.label}", each.text) for each in imported] or [(name, rule_text(path))]

@@ -184,7 +184,7 @@ def test_malformed_xml_is_refused_with_its_place():
 
 
 def test_deep_nesting_is_refused():
-    with pytest.raises(InputError, match="depth"):
+    with pytest.raises(InputError, match="more than 256 deep"):
         parse_document("<a>" * 5000 + "</a>" * 5000)
 
 

@@ -20,7 +20,7 @@ RULE "Never" FOR a: N, b: N, c: N IF a.V * b.V * c.V + a.V < 0 THEN Halt
 """
 NUMBERS = {"N": [{"V": number} for number in range(1000)]}
 SLOW_XPATH = """FACT Doc XML
-  Size: integer AT "count(//*[count(//*[count(//*[count(//*) > 0]) > 0]) > 0])"
+  Size: integer AT "count(//*[count(//*) > 0])"
 RULE "Count" IF Doc.Size > 0 THEN Halt
 """
 

@@ -118,7 +118,7 @@ def test_concurrent_retries_make_one_run(api, installation, slug, text):
 
 @pytest.mark.parametrize(
     ("slug", "text", "facts"),
-    [("join", HUGE_JOIN, NUMBERS), ("xpath", SLOW_XPATH, [document(2000)])],
+    [("join", HUGE_JOIN, NUMBERS), ("xpath", SLOW_XPATH, [document(50_000)])],
     ids=["join", "xpath"],
 )
 def test_other_rulesets_are_served_while_a_bad_one_is_called_again_and_again(api, slug, text, facts):

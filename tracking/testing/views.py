@@ -14,6 +14,7 @@ from composer.services import compiled
 from composer.services.errors import Conflict, Refused
 from composer.views.common import posted_number, refusal_as_toast, rules_file
 from engine.errors import RulesError, RulewrightError
+from engine.facts.files import decoded
 from engine.facts.sheets.values import text_of
 from engine.testing.answers import answering
 from engine.testing.calls import call_text
@@ -145,10 +146,8 @@ def file(request: Request, ruleset: Ruleset) -> HttpResponseBase:
     try:
         if "file" not in request.FILES:
             raise Refused("Choose a file first.")
-        text = request.FILES["file"].read(4 * MAX_LENGTH).decode("utf-8-sig")  # type: ignore[union-attr]
+        text = decoded(request.FILES["file"].read(4 * MAX_LENGTH))  # type: ignore[union-attr]
         messages.info(request, f"Imported {counted(services.take_in(ruleset, text, request.user), 'test')}.")
-    except UnicodeDecodeError:
-        messages.error(request, "Nothing was imported. Save the file as UTF-8.")
     except RulewrightError as error:
         messages.error(request, f"Nothing was imported: {error}")
     return redirect("tracking:tests", ruleset.slug)
