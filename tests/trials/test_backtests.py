@@ -220,4 +220,4 @@ def test_a_case_says_why_a_rule_passed_over_one_fact_of_several(make_ruleset, ad
     backtest = finished(ruleset, ada)
     page = signed_in.get(f"{backtest.get_absolute_url()}cases/{backtest.cases.get().pk}/").text
     assert "Line[2].Cut" in page
-    assert "8 is not &gt; 10" in page
+    assert "Line.Size &gt; 10 did not hold" in page

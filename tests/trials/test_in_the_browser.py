@@ -83,3 +83,15 @@ def test_a_publisher_reads_a_backtest_before_publishing(page_of, ben, live_loan,
     assert_accessible(page)
     page.get_by_role("link", name="Review and publish").click()
     expect(page.get_by_role("main")).to_contain_text("1 of 3 decisions would change.")
+
+
+def test_a_trial_becomes_a_test_and_a_backtest_is_cancelled(page, live_loan):
+    page.goto("/rulesets/loan/try/")
+    page.locator("try-it:defined").get_by_role("button", name="Approved").click()
+    page.get_by_role("button", name="Save as test").click()
+    expect(page.get_by_role("row", name="Passed Application.Approved true true")).to_be_visible()
+    page.get_by_role("link", name="Backtest").click()
+    assert_accessible(page)
+    page.get_by_role("button", name="Backtest the runs").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("main")).to_contain_text("It was cancelled at 0%.")
