@@ -137,3 +137,21 @@ def test_rules_with_errors_are_left_out_and_the_others_are_still_checked():
     )
     assert sum(map(len, found.problems)) == 1
     assert [each.subject for each in found.findings if each.code != "unused"] == ["A"]
+
+
+@pytest.mark.parametrize(
+    ("hints", "codes"),
+    [
+        ("INSTANCES 16 SELECTIVITY 100%", set()),
+        ("INSTANCES 16", {"unjoined", "fires-per-fact"}),
+        ("INSTANCES 200 SELECTIVITY 100%", {"unjoined", "fires-per-fact"}),
+    ],
+)
+def test_the_hints_that_microsoft_gives_every_type_do_not_make_its_facts_many(hints, codes):
+    text = f"""
+FACT Purchase {hints}
+  Amount: decimal
+FACT Status {hints}
+  Notes: list of text
+RULE "A" IF Purchase.Amount > 9 THEN Append(Status.Notes, "large")"""
+    assert {each.code for each in findings_in(text)} == codes

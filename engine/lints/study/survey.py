@@ -19,6 +19,8 @@ from engine.regions.space import Space
 
 # The rows of a table are so alike that this many from each end stand for all.
 SAMPLED_ROWS = 100
+# The Instances and Selectivity that Microsoft's composer gives every type, so they say nothing of one.
+_UNTUNED = (16, 1)
 
 
 class Listing:
@@ -85,7 +87,7 @@ class Survey:
             bound = [each.type for each in rule.rule.bindings]
             found.update(each for each in bound if bound.count(each) > 1)
         found.update(
-            each for each in self.program.types.values() if each.parent or each.instances or each.rows
+            each for each in self.program.types.values() if each.parent or each.rows or _is_counted(each)
         )
         return {each for each in found if each.instances != 1 and (each.rows is None or len(each.rows) > 1)}
 
@@ -137,3 +139,7 @@ class Survey:
 
 def _name_line(node: m.Declaration) -> int:
     return node.line + node.source.count("\n", 0, node.start)
+
+
+def _is_counted(kind: FactType) -> bool:
+    return bool(kind.instances) and (kind.instances, kind.selectivity) != _UNTUNED
