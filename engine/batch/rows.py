@@ -10,6 +10,7 @@ from engine.facts.assembling import Assembler, Record
 from engine.facts.convert import Unfit, converter, items_in
 from engine.facts.files import Input
 from engine.facts.sheets.reading import Row, Sheet
+from engine.facts.sheets.totals import Sums
 from engine.language.types import ListOf, Scalar
 
 
@@ -97,10 +98,11 @@ def read_sheet(needs: Needs, stream: IO[bytes], name: str, type_name: str | None
             f"{name}: its rows hold both {types[0]} and {types[1]}, which one run would mix up. "
             "Give a file for each type, or run each row by itself as a batch."
         )
-    reader, inputs = RowReader(source.columns), []
+    reader, inputs, sums = RowReader(source.columns), [], Sums()
     for row in source:
         try:
-            inputs += reader.inputs(reader.values(row))
+            sums.add(row, values := reader.values(row))
+            inputs += reader.inputs(values)
         except InputError as error:
             raise InputError(f"{name}: row {row.number}: {error}") from None
     return inputs

@@ -17,6 +17,7 @@ MAX_DIGITS = 1000
 # A string that is never closed runs to the end, which keeps scanning linear.
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _TOKEN = re.compile(rf"(?P<text>{_STRING})(?P<colon>\s*:)?|[\[\]{{}}]|[-+.\w]+", re.DOTALL)
+_OTHER_QUOTES = tuple("“”„\u2018\u2019'")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NESTING = dict(zip(b"[{]}:", (1, 1, -1, -1, 0), strict=True))
 _FILLING = bytes(set(range(256)) - {*_NESTING, *b'"'})
@@ -44,6 +45,10 @@ def read_object(text: str, start: int = 0) -> tuple[dict[str, Any], int]:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         if text.startswith(("//", "/*", "#"), error.pos):
             cause = "it cannot hold comments"
+        elif text.startswith(_OTHER_QUOTES, error.pos):
+            cause = f"{text[error.pos]} is a curly or single quote, and a text needs straight double ones"
+        elif (space := text[error.pos : error.pos + 1]).isspace() and not space.isascii():
+            cause = f"this is a special space (U+{ord(space):04X}); type a plain one"
         raise error_at(text, error.pos, f"this is not valid JSON: {cause[0].lower()}{cause[1:]}") from None
     except (ValueError, RecursionError) as error:
         _raise_first_fault(text, start, len(text))

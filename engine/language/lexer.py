@@ -17,6 +17,9 @@ TOKEN = re.compile(
     rf"|({TEXT})|(#.*)|(\?(?:{TEXT})?|\S)"
 )
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Max(x, 2,000) would be read as three arguments.
+_THOUSANDS = re.compile(r"(?<=[0-9],)[0-9]{3}(?![0-9])")
+_CURLY_CLOSE = re.compile(r'[^"\n]*?([“”])')
 _ESCAPE = re.compile(r'\\(["\\nrt])')
 _ESCAPED = {'"': '"', "\\": "\\", "n": "\n", "r": "\r", "t": "\t"}
 
@@ -75,6 +78,9 @@ class Tokens:
                 else:
                     _check_word(key, found.start())
             elif kind == 3:
+                if key[0] == "0" and _THOUSANDS.match(source, found.start()):
+                    message = "Write a number without commas, as in 1000. A comma parts two numbers."
+                    raise Refusal(message, found.start() - 1, found.end(), code="syntax")
                 key = NUMBER
             elif kind == 4:
                 key = STRING
@@ -82,6 +88,8 @@ class Tokens:
                 self.comments.append(found)
                 continue
             elif kind == 6:
+                if key == '"' and (curly := _CURLY_CLOSE.match(source, found.end())):
+                    raise _stray(curly[1], curly.start(1))
                 if key[0] != GAP:
                     raise _stray(key, found.start())
                 key = GAP

@@ -16,6 +16,8 @@ INTERRUPTED = 130
 def main() -> NoReturn:
     # Searching the modules for garbage, above all at exit, would take a tenth of a small run's time.
     gc.freeze()
+    # Output that Windows redirects would be in a code page, which lacks most characters.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     sys.exit(perform(sys.argv[1:]))
 
 

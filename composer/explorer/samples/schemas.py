@@ -124,7 +124,8 @@ def _particles(group: Any) -> Iterator[tuple[Any, bool, bool]]:
         repeats |= particle.max_occurs is None or particle.max_occurs > 1
         optional |= particle.min_occurs == 0
         if isinstance(particle, XsdElement):
-            yield particle, repeats, optional
+            if particle.name:
+                yield particle, repeats, optional
         else:
             optional |= particle.model == "choice" and len(particle) > 1
             waiting += [(inner, repeats, optional) for inner in reversed(particle)]

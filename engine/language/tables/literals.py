@@ -12,6 +12,8 @@ from engine.language.tables.cells import ANY, Test, is_quoted, parts_of, read_co
 from engine.language.types import ListOf, Scalar
 from engine.values.numbers import EXACT
 
+_CURLY_QUOTED = re.compile(r"[“”„\u2018][^“”]*[“”\u2019]")
+
 
 def read_literal(text: str, of: Scalar | ListOf) -> object:
     """The refusal has no place: the caller knows the cell."""
@@ -21,6 +23,9 @@ def read_literal(text: str, of: Scalar | ListOf) -> object:
             items = [each for item in items for each in texts_in(item)]
         return tuple([read_literal(item, of.item) for item in items])
     quoted = is_quoted(text)
+    if _CURLY_QUOTED.fullmatch(text):
+        message = f"{shorten(text)} is in curly quotes. Leave them out, or use straight double quotes."
+        raise Refusal(message, 0, 0, code="syntax")
     if of is Scalar.TEXT:
         return unquote(text) if quoted else text
     value: object
@@ -60,6 +65,8 @@ def write_literal(value: object) -> str:
 
 def _reads_back(text: str) -> bool:
     if text != text.strip() or not text.isprintable() or text.lower() in {*ANY, "null"}:
+        return False
+    if _CURLY_QUOTED.fullmatch(text):
         return False
     try:
         return not re.search(r'[",\[]', text) and read_condition(text) == [[Test("", text)]]

@@ -1,0 +1,3 @@
+from tests.cli.conftest import rulewright
+
+__all__ = ["rulewright"]
