@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.template.defaultfilters import pluralize
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
@@ -13,6 +12,7 @@ from engine.language import model as m
 from engine.language.names import Names
 from engine.language.printer import print_expression
 from engine.language.tables.cells import headings_of
+from engine.wording import counted
 
 # A list of rules is for skimming: the rule's own page has the rest.
 MOST_ITEMS = 12
@@ -74,10 +74,9 @@ def _table(table: m.Table) -> SafeString:
         _listed([_term(text) for role, text in columns if role == wanted], "and") for wanted in ("IF", "THEN")
     )
     return format_html(
-        "<b>Look up</b> {} in {} row{}, <b>then</b> set {} from {}.",
+        "<b>Look up</b> {} in {}, <b>then</b> set {} from {}.",
         tested or "nothing",
-        f"{len(table.rows):,}",
-        pluralize(len(table.rows)),
+        counted(len(table.rows), "row"),
         changed or "nothing",
         _POLICIES[table.policy],
     )

@@ -13,6 +13,7 @@ from engine.language.conversions import NUMBERS
 from engine.language.printer import print_expression
 from engine.language.types import ListOf, Scalar, Type
 from engine.language.words import GAP, RESERVED
+from engine.wording import sentence
 
 type Typed = tuple[m.Expression, Type | None]
 
@@ -148,8 +149,7 @@ class ConditionWriter:
         try:
             node, kind = self._value(part, wanted, choices)
         except Unfit as mistake:
-            message = str(mistake)
-            self.mistakes[id(part)] = message[0].upper() + message[1:].removesuffix(".") + "."
+            self.mistakes[id(part)] = sentence(mistake)
             node, kind = gap(text or part.source), None
         if part.source != t.Source.FORMULA:
             part.formula = "" if (printed := print_expression(node)) == GAP else printed

@@ -10,8 +10,8 @@ from engine.language import model as m
 from engine.language.bindings import Mentions
 from engine.language.names import Names
 from engine.language.printer import print_declaration, quote
-from engine.language.problems import shorten
 from engine.language.types import FactType, ListOf, Scalar, Type
+from engine.wording import shorten
 
 
 @dataclass(frozen=True)

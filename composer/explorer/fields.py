@@ -73,8 +73,3 @@ class EditingForm(forms.Form):
         assert isinstance(self.data, QueryDict)
         self.conflict, self.data = conflict, self.data.copy()
         self.data["revision"] = str(conflict.revision)
-
-
-def sentence(cause: Exception) -> str:
-    text = str(cause).rstrip(".")
-    return f"{text[0].upper()}{text[1:]}."

@@ -7,13 +7,14 @@ from django.forms import BoundField
 from msgspec.structs import replace
 
 from composer.explorer.draft import Named
-from composer.explorer.fields import CODE, TYPE_CHOICES, EditingForm, NameField, code_field, sentence
+from composer.explorer.fields import CODE, TYPE_CHOICES, EditingForm, NameField, code_field
 from composer.explorer.literals import TYPES, read_literal, typed_form
 from composer.explorer.paths import path_to
 from engine.facts.convert import Unfit
 from engine.language import model as m
 from engine.language.printer import print_expression
 from engine.language.types import Kind, ListOf
+from engine.wording import sentence
 
 SPARE_PARAMETERS = 3
 PATH_HELP = {

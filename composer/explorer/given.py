@@ -4,9 +4,10 @@ from typing import Any
 
 from django import forms
 
-from composer.explorer.fields import CODE, sentence
+from composer.explorer.fields import CODE
 from engine.errors import InputError
 from engine.facts.files import read_facts, read_pasted
+from engine.wording import sentence
 
 MAX_UPLOAD_BYTES = 30_000_000
 

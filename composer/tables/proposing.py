@@ -8,6 +8,7 @@ from engine.language.printer import print_declaration
 from engine.language.problems import Refusal
 from engine.language.tables.literals import read_literal
 from engine.language.types import Scalar
+from engine.wording import capitalised
 
 # A code such as 007 or +44 only looks like a number.
 _CODE = re.compile(r"0[0-9]|\+")
@@ -57,5 +58,5 @@ def _takes(of: Scalar, cell: str) -> bool:
 
 def member_name(heading: str) -> str:
     words = re.findall(r"\w+", heading)
-    name = heading if heading.isidentifier() else "".join(word[0].upper() + word[1:] for word in words)
+    name = heading if heading.isidentifier() else "".join(map(capitalised, words))
     return name if name.isidentifier() else f"Column{name}"

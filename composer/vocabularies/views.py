@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from composer.access import Can, Request, require, ruleset_view
@@ -16,6 +15,7 @@ from composer.services.errors import Refused
 from composer.views.common import posted_number, refusal_as_toast
 from composer.vocabularies import services
 from engine.language.printer import quote
+from engine.wording import counted
 
 
 class NewVocabularyForm(NewRulesetForm):
@@ -79,7 +79,7 @@ def use(request: Request, ruleset: Ruleset) -> HttpResponse:
         broken = len(services.use(ruleset, version, request.user))
         news = f"The draft now uses version {version.number} of “{version.ruleset}”."
         if broken:
-            messages.warning(request, f"{news} It has {broken} new error{pluralize(broken)} to correct.")
+            messages.warning(request, f"{news} It has {counted(broken, 'new error')} to correct.")
             return redirect(ruleset)
         messages.success(request, news)
     return redirect(ruleset.url("vocabularies"))

@@ -1,5 +1,6 @@
 """A test worked through with its real values, such as "65000 / 225000 = 0.289, not < 0.2"."""
 
+import re
 from decimal import Context, Decimal
 from itertools import islice
 from typing import Any, cast
@@ -9,6 +10,7 @@ from msgspec import Struct
 from engine.analysis.scene import UNANSWERED, Bound, Scene, is_number
 from engine.language.program import (
     Arithmetic,
+    Builtin,
     Coalesce,
     Compare,
     Expression,
@@ -19,9 +21,11 @@ from engine.language.program import (
     Read,
     operands,
 )
+from engine.language.types import Scalar
 from engine.tracing.mask import hidden
-from engine.tracing.phrases import counted, describe, show
+from engine.tracing.phrases import describe, show
 from engine.translator.probe import Snapshot
+from engine.wording import counted, first_few
 
 FACTS_NAMED = 5
 FACTS_TRIED = 1000
@@ -74,7 +78,7 @@ def check(scene: Scene, test: Expression, bound: Bound) -> Check:
         working = _compared(scene, test, bound, result)
         asks_for_null = test.operator is Operator.IS_NULL and not test.negated
     else:
-        working, asks_for_null = show(value), False
+        working, asks_for_null = f"it is {show(value)}", False
     return Check(text, result, working, [], [] if result or asks_for_null else _missing(scene, test, bound))
 
 
@@ -104,6 +108,8 @@ def _compared(scene: Scene, test: Compare, bound: Bound, result: bool | None) ->
     if result is None:
         return f"{worked_left} cannot be compared with {worked_right}"
     holds, fails = _RELATIONS[test.operator]
+    if result and test.negated and test.operator is Operator.EQUAL:
+        return f"{worked_left} differs from {worked_right}"
     if result == test.negated:
         return worked_left + fails + worked_right
     if isinstance(test.left, Arithmetic) and not holds[1].isalpha():
@@ -121,6 +127,17 @@ def _worked(
     if sum_ == outcome:
         return outcome
     return f"{sum_} = {outcome}" if side is test.left else f"{outcome} ({sum_})"
+
+
+def calculation(scene: Scene, node: Expression, bound: Bound) -> str:
+    """An action's sum with its values put in, such as "Round(456.00 * 1.15, 2)". Empty if it is no sum."""
+    if node.type not in (Scalar.INTEGER, Scalar.DECIMAL) or scene.value(node, bound) is UNANSWERED:
+        return ""
+    if isinstance(node, Arithmetic):
+        return _arithmetic(scene, node, bound)
+    if isinstance(node, Builtin) and (call := re.match(r"\w+\(", node.text)):
+        return f"{call[0]}{', '.join(_arithmetic(scene, each, bound) for each in node.arguments)})"
+    return ""
 
 
 def _arithmetic(scene: Scene, node: Expression, bound: Bound, nested: bool = False) -> str:
@@ -177,5 +194,4 @@ def _ranged(scene: Scene, question: Range, bound: Bound, result: bool | None) ->
 
 
 def _named(scene: Scene, found: list[Bound], number: int) -> str:
-    names = scene.history.narrator.facts(tuple(inner[number].number for inner in found[:FACTS_NAMED]))
-    return names + (f" and {len(found) - FACTS_NAMED:,} more" if len(found) > FACTS_NAMED else "")
+    return first_few([scene.history.narrator.fact(inner[number].number) for inner in found], FACTS_NAMED)

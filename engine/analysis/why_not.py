@@ -15,8 +15,8 @@ from engine.analysis.unfired import creators, seats, unfired, writers
 from engine.language.program import Read, Rule, Table, row_of, table_named, walk
 from engine.language.types import FactType
 from engine.tracing.events import VALUES, Dropped, Facts, Fired, Level, Queued
-from engine.tracing.phrases import counted
 from engine.translator.probe import Probe
+from engine.wording import counted
 
 MATCHES_NAMED = 3
 MARKS = {True: "✓", False: "✗", None: "?"}

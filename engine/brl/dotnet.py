@@ -6,9 +6,9 @@ from decimal import Decimal, InvalidOperation
 from engine.brl.elements import NotUnderstood
 from engine.language import model as m
 from engine.language.choices import literal_for
-from engine.language.problems import shorten
 from engine.language.types import Scalar
 from engine.values.dates import read_iso
+from engine.wording import shorten
 
 STRING, BOOLEAN, DATETIME, INT, DECIMAL = "string", "boolean", "datetime", "int", "decimal"
 # Each from the narrowest.

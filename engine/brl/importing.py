@@ -24,7 +24,7 @@ from engine.language.checker import diagnose
 from engine.language.parser import parse
 from engine.language.printer import print_ruleset
 from engine.language.sharing import link, version_order
-from engine.tracing.phrases import counted
+from engine.wording import counted
 
 MAX_BYTES = 50_000_000
 

@@ -5,6 +5,7 @@ from collections.abc import Container
 from itertools import count
 
 from engine.language import words
+from engine.wording import capitalised
 
 _TAKEN = words.RESERVED | {"ANY", "NEW", "IS", "MOD", "BETWEEN", "CONTAINS", "STARTS", "ENDS", "MATCHES"}
 
@@ -13,7 +14,7 @@ def identifier(label: str) -> str:
     """`ship-to address` gives `shipToAddress`. Empty if the label has no letter or digit."""
     letters = "".join([each if f"a{each}".isidentifier() else " " for each in label.replace("'", "")])
     first, *others = letters.split() or [""]
-    name = re.sub("^__+", "_", first + "".join([word[0].upper() + word[1:] for word in others]))
+    name = re.sub("^__+", "_", first + "".join(map(capitalised, others)))
     return name if not name or name.isidentifier() else f"_{name}"
 
 

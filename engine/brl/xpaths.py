@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from engine.brl.naming import free_name
+from engine.wording import words_in
 
 _NAME = r"[^\W\d][\w.-]*+"
 _QUOTED = r"""'[^']*+'|"[^"]*+\""""
@@ -39,7 +40,7 @@ class Prefixes:
 def _prefixes_for(uri: str) -> list[str]:
     """`…/PurchaseOrder` suggests `po`."""
     word = next((each for each in reversed(re.findall("[A-Za-z]+", uri)) if each.lower() not in _BLAND), "ns")
-    initials = "".join([each[0] for each in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", word)])
+    initials = "".join([each[0] for each in words_in(word)])
     wishes = [initials if len(initials) > 1 else word if len(word) < 6 else word[:3], word]
     return [each.lower() for each in wishes if each.lower() not in ("if", "in", "is", "or")] or ["ns"]
 

@@ -8,6 +8,7 @@ from engine.language.operands import OperandChecker
 from engine.language.problems import Refusal, refuse
 from engine.language.types import FactType, ListOf, Scalar, Signature, Type
 from engine.values.builtins import BUILTINS, BuiltinFunction, Family
+from engine.wording import counted
 
 _LISTS = tuple(ListOf(scalar) for scalar in Scalar)
 _FAMILIES: dict[Family, tuple[Type, ...]] = {
@@ -92,8 +93,7 @@ def _arguments(checker: OperandChecker, node: m.Call, signature: Signature) -> t
 
 
 def _miscounted(node: m.Call, usage: str) -> Refusal:
-    count = len(node.arguments)
-    return refuse(node, f"Expected {usage}, but found {count} argument{'' if count == 1 else 's'}.")
+    return refuse(node, f"Expected {usage}, but found {counted(len(node.arguments), 'argument')}.")
 
 
 def _builtin(checker: OperandChecker, node: m.Call, builtin: BuiltinFunction, text: str) -> p.Expression:

@@ -9,8 +9,9 @@ from engine.errors import closest
 from engine.language import model as m
 from engine.language import program as p
 from engine.language.printer import print_expression, quote
-from engine.language.problems import refuse, shorten
+from engine.language.problems import refuse
 from engine.language.types import Choices, Member
+from engine.wording import shorten
 
 
 def literal_for(value: object) -> m.Expression:

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 
 from engine.errors import closest
-from engine.language.problems import Refusal, shorten
+from engine.language.problems import Refusal
 from engine.language.words import GAP
+from engine.wording import shorten
 
 # Every character past ASCII may be part of a word; `_check_word` then refuses those that are no letter.
 WORD = r"[^\s\x00-@\[-^`{-\x7f][^\s\x00-/:-@\[-^`{-\x7f]*+"

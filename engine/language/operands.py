@@ -9,9 +9,10 @@ from engine.language import words
 from engine.language.conversions import NUMBERS, NotADate, convert, described, unify
 from engine.language.names import Names
 from engine.language.printer import print_expression, quote
-from engine.language.problems import Refusal, Report, already_reported, refuse, shorten
+from engine.language.problems import Refusal, Report, already_reported, refuse
 from engine.language.scope import Scope
 from engine.language.types import FactType, Member, Scalar, Type
+from engine.wording import shorten
 
 
 def shown(node: m.Expression) -> str:

@@ -55,10 +55,6 @@ def already_reported() -> Refusal:
     return Refusal("", 0, 0)
 
 
-def shorten(text: str) -> str:
-    return text if len(text) <= 60 else f"{text[:59]}…"
-
-
 class Speller:
     """Finds the name that was meant. Searching is slow, so a text of countless mistakes gets only so much."""
 

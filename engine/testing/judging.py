@@ -17,7 +17,8 @@ from engine.testing.calls import Call, call_text, read_call
 from engine.testing.findings import Findings
 from engine.testing.model import Expectations, SavedTest
 from engine.testing.places import read_place
-from engine.tracing.phrases import counted, show
+from engine.tracing.phrases import show
+from engine.wording import counted
 
 MOST_SURPLUS_CALLS = 20
 

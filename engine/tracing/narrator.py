@@ -1,7 +1,9 @@
 """The one place that words an event, for the terminal and for pages."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from functools import cached_property
+from itertools import count, groupby, takewhile
 
 from engine.language.program import Program, row_of
 from engine.tracing.events import (
@@ -23,7 +25,8 @@ from engine.tracing.events import (
     Trace,
     Updated,
 )
-from engine.tracing.phrases import counted, describe, show
+from engine.tracing.phrases import describe, show
+from engine.wording import counted
 
 LONG_TABLE = 20
 VERDICTS = {True: "true", False: "false", None: "unknown"}
@@ -40,7 +43,19 @@ class Narrator:
             number += rows
             if number >= 0:
                 return f"{name} row {number + 1}"
-        return f"{self.fact_types.get(number, 'fact')} #{number}"
+        if number in self._places:
+            return f"{self.fact_types[number]} #{self._places[number]}"
+        return f"{self.fact_types[number]} (fact {number})" if number in self.fact_types else f"fact {number}"
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        """Each fact's place among those of its type, as far as a trace that lacks its middle tells."""
+        seen: Counter[str] = Counter()
+        places = {}
+        for number in takewhile(self.fact_types.__contains__, count(1)):
+            seen[self.fact_types[number]] += 1
+            places[number] = seen[self.fact_types[number]]
+        return places
 
     def facts(self, numbers: Facts) -> str:
         return ", ".join(map(self.fact, numbers))

@@ -1,5 +1,6 @@
 """Values and expressions as a person reads them."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
@@ -24,6 +25,8 @@ from engine.language.program import (
 
 LONGEST_TEXT = 200
 LONGEST_LIST = 20
+# Each multiplication adds places, as in 897.000000.
+_SPARE_ZEROS = re.compile(r"(\.\d\d\d*?)0+$")
 
 
 class Masked(StrEnum):
@@ -50,16 +53,12 @@ def show(value: object) -> str:
         case date():
             return msgspec.json.encode(value).decode()
         case Decimal():
-            return format(value, "f" if abs(value.adjusted()) < 40 else "")
+            return _SPARE_ZEROS.sub(r"\1", format(value, "f" if abs(value.adjusted()) < 40 else ""))
         case list() | tuple():
             more = [f"… {len(value) - LONGEST_LIST:,} more"] if len(value) > LONGEST_LIST else []
             return f"[{', '.join([*map(show, value[:LONGEST_LIST]), *more])}]"
         case _:
             return str(value)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def describe(node: Expression) -> str:

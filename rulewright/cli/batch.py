@@ -14,7 +14,7 @@ from engine.batch.runners import Plan
 from engine.errors import RulewrightError
 from engine.facts.files import Input
 from engine.ruleset import Ruleset
-from engine.tracing.phrases import counted
+from engine.wording import counted
 from rulewright.cli.files import load_inputs, load_rules, opening, typed_name
 from rulewright.cli.host import with_host_file
 

@@ -7,7 +7,7 @@ import msgspec
 from engine.errors import Problem, RulesError, RulewrightError
 from engine.lints.findings import Finding
 from engine.lints.review import review
-from engine.tracing.phrases import counted
+from engine.wording import counted
 from rulewright.cli.files import every_model, opening
 
 

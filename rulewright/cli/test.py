@@ -11,7 +11,7 @@ from engine.testing.coverage import Coverage, coverage_of
 from engine.testing.judging import Judge
 from engine.testing.junit import Suite, junit_xml
 from engine.testing.reading import MAX_LENGTH, SUFFIX, read_tests
-from engine.tracing.phrases import counted
+from engine.wording import counted
 from rulewright.cli.files import load_rules, naming, opening
 from rulewright.cli.host import run_file
 

@@ -17,6 +17,7 @@ from engine.errors import RulewrightError
 from engine.flows.data import read_json
 from engine.flows.failure import Code, Error
 from engine.flows.position import Kind, Outcome
+from engine.wording import capitalised
 from tracking.flows import control
 from tracking.flows.inspection import Inspection
 from tracking.flows.models import Execution
@@ -76,7 +77,7 @@ def answer(request: Request, pk: int) -> HttpResponse:
         outcome = structs.replace(_reported(request), by=request.user.get_username())
         control.answer(execution, typed(request, "token"), outcome)
     except RulewrightError as refusal:
-        messages.error(request, f"Nothing was sent. {str(refusal)[:1].upper()}{str(refusal)[1:]}")
+        messages.error(request, f"Nothing was sent. {capitalised(str(refusal))}")
     else:
         messages.success(request, "Sent the answer.")
     return (

@@ -8,7 +8,7 @@ from django import forms
 from django.http import QueryDict
 from msgspec.structs import replace
 
-from composer.explorer.fields import CODE, sentence
+from composer.explorer.fields import CODE
 from composer.explorer.given import PastedFactsField
 from engine.analysis.needs import Needs
 from engine.errors import InputError
@@ -19,6 +19,7 @@ from engine.language.types import ListOf
 from engine.testing.calls import read_call
 from engine.testing.model import LONGEST_NAME, Answer, Expectations, SavedTest, as_fact
 from engine.testing.places import Place, read_place
+from engine.wording import sentence
 from tracking.tryit.inputs import inputs_of
 from tracking.tryit.sheet import Sheet
 

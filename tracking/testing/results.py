@@ -18,7 +18,7 @@ from engine.executor.limits import Limits
 from engine.testing.coverage import Coverage, coverage_of
 from engine.testing.judging import Judge, Verdict
 from engine.testing.model import SavedTest
-from engine.tracing.phrases import counted
+from engine.wording import counted
 from tracking.helper_process import die_after, in_helper
 from tracking.host import provided
 from tracking.performing import has_xpath, server_limits

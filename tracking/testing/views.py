@@ -21,7 +21,8 @@ from engine.testing.calls import call_text
 from engine.testing.judging import Check
 from engine.testing.model import Expectations
 from engine.testing.reading import MAX_LENGTH, SUFFIX
-from engine.tracing.phrases import counted, show
+from engine.tracing.phrases import show
+from engine.wording import counted
 from tracking.execution import execute
 from tracking.host import provided
 from tracking.models import Run

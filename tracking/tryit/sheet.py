@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from composer.explorer.fields import sentence
 from engine.analysis.needs import Needs
 from engine.facts.convert import Unfit, converter, items_in, plain
 from engine.language.types import FactType, ListOf, Member, Scalar
+from engine.wording import sentence
 
 MAX_CARDS = 200
 MOST_CARDS_AT_FIRST = 12

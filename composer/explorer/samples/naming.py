@@ -6,13 +6,13 @@ from itertools import chain, count
 
 from composer.explorer.fields import name_fault
 from composer.explorer.samples.shapes import Route, singular
+from engine.wording import capitalised
 
 
 def word_from(*parts: str, capital: bool = False) -> str:
     """`ship`, `post-code` as `shipPostCode`."""
     first, *others = re.findall(r"\w+", " ".join(parts)) or ["Value"]
-    others = [word[0].upper() + word[1:] for word in others]
-    word = (first[0].upper() + first[1:] if capital else first) + "".join(others)
+    word = (capitalised(first) if capital else first) + "".join(map(capitalised, others))
     return "".join(letter for letter in word if f"_{letter}".isidentifier())[:150] or "Value"
 
 

@@ -1,12 +1,11 @@
 """What samples show of the data's structure, whatever their format."""
 
-import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from engine.language.types import Scalar
+from engine.wording import words_in
 
-_WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*")
 _PLURALS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("List", ""), ("s", ""))
 
 
@@ -63,8 +62,8 @@ class Samples:
 
 def last_word(name: str) -> str:
     """Of `PostCode` or `post_code`, `code`."""
-    words = _WORD.findall(name)
-    return str(words[-1]).lower() if words else ""
+    words = words_in(name)
+    return words[-1].lower() if words else ""
 
 
 def singular(name: str) -> str:

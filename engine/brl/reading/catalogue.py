@@ -21,6 +21,7 @@ from engine.brl.reading.sources import Source
 from engine.brl.xpaths import Prefixes, any_namespace, is_just, step_names, steps_of
 from engine.language import model as m
 from engine.language.printer import print_expression
+from engine.wording import capitalised
 
 # BRL writes a public field as it does a method without arguments, so the name has to tell.
 _VERB = re.compile(
@@ -30,7 +31,7 @@ _VERB = re.compile(
 
 
 def looks_like_field(name: str) -> bool:
-    return not name.startswith("get_") and not _VERB.match(name[:1].upper() + name[1:])
+    return not name.startswith("get_") and not _VERB.match(capitalised(name))
 
 
 @dataclass(eq=False)

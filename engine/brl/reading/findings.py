@@ -13,7 +13,7 @@ from engine.errors import Problem
 from engine.facts.xml_paths import Element
 from engine.language import model as m
 from engine.language.checker import diagnose
-from engine.tracing.phrases import counted
+from engine.wording import counted, first_few
 
 MOST_NAMED = 8
 # Read without a real file to go by.
@@ -24,9 +24,7 @@ _UNCONFIRMED = {
 
 
 def _listed(names: Iterable[str]) -> str:
-    found = list(dict.fromkeys(names))
-    more = f" and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
-    return ", ".join(found[:MOST_NAMED]) + more
+    return first_few(list(dict.fromkeys(names)), MOST_NAMED)
 
 
 def report_types(catalogue: Catalogue, report: Report) -> None:

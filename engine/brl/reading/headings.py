@@ -8,7 +8,7 @@ from engine.brl.reading.bindings import whole_number
 from engine.brl.report import Report
 from engine.facts.xml_paths import Element
 from engine.language import model as m
-from engine.language.problems import shorten
+from engine.wording import shorten
 
 
 def read_heading(element: Element) -> m.Title:

@@ -9,7 +9,7 @@ from engine.brl.reading.members import Member, Slot
 from engine.language import model as m
 from engine.language.choices import literal_for
 from engine.language.printer import print_expression
-from engine.language.problems import shorten
+from engine.wording import shorten
 
 
 class Term(Struct):

@@ -9,7 +9,7 @@ from engine.language.actions import check_action
 from engine.language.conversions import NULL, NUMBERS, ORDERED, described, is_null
 from engine.language.expressions import ExpressionChecker, conjuncts
 from engine.language.printer import quote
-from engine.language.problems import Refusal, shorten
+from engine.language.problems import Refusal
 from engine.language.tables.cells import (
     Formula,
     Heading,
@@ -22,6 +22,7 @@ from engine.language.tables.cells import (
 )
 from engine.language.tables.literals import read_literal, texts_in, write_literal
 from engine.language.types import FactType, ListOf, Scalar
+from engine.wording import shorten
 
 # 18-25, 18 to 25 and 65+.
 _BAND = re.compile(r"(-?[0-9][0-9.]*+%?)\s*+(?:\+|(?:[-\u2013]|to)\s*+(-?[0-9][0-9.]*+%?))", re.IGNORECASE)

@@ -7,10 +7,11 @@ from decimal import Decimal
 from engine.facts.convert import Unfit, converter
 from engine.language.lexer import unquote
 from engine.language.printer import quote
-from engine.language.problems import Refusal, shorten
+from engine.language.problems import Refusal
 from engine.language.tables.cells import ANY, Test, is_quoted, parts_of, read_condition
 from engine.language.types import ListOf, Scalar
 from engine.values.numbers import EXACT
+from engine.wording import sentence, shorten
 
 _CURLY_QUOTED = re.compile(r"[“”„\u2018][^“”]*[“”\u2019]")
 
@@ -38,7 +39,7 @@ def read_literal(text: str, of: Scalar | ListOf) -> object:
         if value is None:
             raise Unfit(f"expected a value, but got {shorten(text)}")
     except Unfit as cause:
-        raise Refusal(f"{str(cause)[0].upper()}{str(cause)[1:]}.", 0, 0, code="type") from None
+        raise Refusal(sentence(cause), 0, 0, code="type") from None
     return value
 
 

@@ -11,6 +11,7 @@ from engine.language.printer import print_expression, print_operand
 from engine.language.tables.cells import table_formulas
 from engine.lints.findings import Edit, Finding, Fix
 from engine.lints.study.survey import Survey
+from engine.wording import words_in
 
 # Adding a percentage to one of these is ordinary.
 _SHARE_WORD = re.compile(
@@ -18,7 +19,6 @@ _SHARE_WORD = re.compile(
     "|probability|chance|loading|spread|yield|ltv|dti|utili[sz]ation|threshold",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 def find(survey: Survey) -> Iterator[Finding | None]:
@@ -76,7 +76,7 @@ def _is_share(node: m.Expression, shares: set[str]) -> bool:
         case m.Number():
             return True
         case m.Access() | m.Name():
-            return _name(node) in shares or any(map(_SHARE_WORD.fullmatch, _WORD.findall(_name(node))[-1:]))
+            return _name(node) in shares or any(map(_SHARE_WORD.fullmatch, words_in(_name(node))[-1:]))
         case m.Arithmetic():
             return "/" in node.operators or all(_is_share(each, shares) for each in node.operands)
     return isinstance(node, m.Text) or any(

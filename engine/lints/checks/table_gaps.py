@@ -10,6 +10,7 @@ from engine.lints.findings import Finding
 from engine.lints.study.rules import channels_in
 from engine.lints.study.survey import Survey
 from engine.regions.coverage import Coverage
+from engine.wording import first_few
 
 _MOST_ROWS_NAMED = 5
 
@@ -45,10 +46,7 @@ def _dead_rows(
 ) -> Finding | None:
     if not rows:
         return None
-    named = rows[:_MOST_ROWS_NAMED]
-    numbers = ", ".join(str(row + 1) for row in named) + (
-        f" and {len(rows) - len(named):,} more" if rows[len(named) :] else ""
-    )
+    numbers = first_few([str(row + 1) for row in rows], _MOST_ROWS_NAMED)
     message = f"{'Rows' if rows[1:] else 'Row'} {numbers} of {quote(table.name)} can never fire: {cause}."
-    dead = [table.rules[row] for row in named]
+    dead = [table.rules[row] for row in rows[:_MOST_ROWS_NAMED]]
     return survey.finding(code, node, message, others=dead, line=dead[0].line)

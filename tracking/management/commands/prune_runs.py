@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from engine.tracing.phrases import counted
+from engine.wording import counted
 from tracking.retention import prune
 
 
