@@ -1,5 +1,6 @@
 """Drools in a JVM inside this process, called through JPype. Each workload has its Java file here."""
 
+import gc
 import subprocess
 from array import array
 from collections.abc import Mapping
@@ -48,6 +49,8 @@ def compiled(workload: str, *arguments: object) -> Any:
     paths = ["-cp", _jar(), "-sourcepath", str(source.parent), "-d", folder.name]
     subprocess.run(["javac", "-proc:none", *paths, source], check=True)
     jpype.startJVM(*JVM_OPTIONS, QUIET, classpath=[_jar(), folder.name])
+    # JPype has Python's collector set off Java's, which would be charged to whichever engine was running.
+    gc.callbacks.clear()
     return jpype.JClass(workload)(*arguments).run
 
 
