@@ -6,13 +6,15 @@ from itertools import islice
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
-from engine.analysis.checks import Check, check, is_tie
+from engine.analysis.checks import Check, calculation, check, is_tie
 from engine.analysis.history import History, Life, Write
 from engine.analysis.scene import Bound, Scene, ranged_types
 from engine.analysis.unfired import could_have_set
-from engine.language.program import Append, Assign, Create, Expression, Range, Read, operands
+from engine.language.program import Append, Assign, Constant, Create, Expression, Range, Read, operands
 from engine.tracing.events import Appended, Asserted, Assigned, Facts
+from engine.tracing.phrases import describe
 from engine.translator.probe import Probe
 
 FIRINGS_SHOWN = 25
@@ -31,13 +33,20 @@ class Source(Struct, frozen=True):
     step: int
 
 
+class Made(Source, frozen=True):
+    """For a value that was worked out: the rule's `formula`, and the `working` with its values put in."""
+
+    formula: str = ""
+    working: str = ""
+
+
 class Link(Struct, frozen=True):
     """One firing of the chain: what it made, why it matched, and what it used."""
 
     step: int
     rule: str
     facts: Facts
-    made: list[Source]
+    made: list[Made]
     checks: list[Check]
     used: list[Source]
 
@@ -122,6 +131,7 @@ class _Tracer:
         ]
         for test in rule.tests:
             used += self._reads(scene, test, bound)
+        made: dict[Source, Made] = {}
         # The list grows as an action turns out to read what an earlier action of the block wrote.
         for life, member, write in self.needed[step]:
             position = write.position if write else life.presence[0].position
@@ -129,14 +139,19 @@ class _Tracer:
             acting = Scene(history, self.probe, position, ranged_types(values))
             for value in values:
                 used += self._reads(acting, value, acting.bind(firing.facts))
-        made = [self.source(*entry) for entry in self.needed[step]]
-        checks = [check(scene, test, bound) for test in rule.tests if not is_tie(test)]
+            source = self.source(life, member, write)
+            made[source] = Made(*astuple(source))
+            if member and values and not isinstance(values[-1], Constant):
+                hidden = history.mask.covers(life.type.name if life.number else "", member)
+                working = "" if hidden else calculation(acting, values[-1], acting.bind(firing.facts))
+                made[source] = Made(*astuple(source), describe(values[-1]), working)
+        tests = [test for test in rule.tests if not is_tie(test) and not isinstance(test, Constant)]
         return Link(
             step,
             rule.name,
             firing.facts,
-            made,
-            checks,
+            list(made.values()),
+            [check(scene, test, bound) for test in tests],
             [one for one in dict.fromkeys(used) if one not in made],
         )
 

@@ -30,7 +30,7 @@ def event_data(trace: Trace) -> list[dict[str, Any]]:
 
 
 def classic_text(program: Program, trace: Trace, name: str, run: str, time: datetime) -> Iterator[str]:
-    """Unlike the original, a test names its rule, and a firing its facts. Events carry the run's time."""
+    """Unlike the original, a test names its rule, and each event its facts. Events carry the run's time."""
     narrator = Narrator(program, trace.fact_types())
     priorities = {rule.name: rule.priority for rule in program.rules}
     stamp = time.isoformat(" ", "seconds")
@@ -53,6 +53,7 @@ def _entry(
                 "Operation": _OPERATIONS[type(event)],
                 "Object Type": narrator.fact_types.get(event.fact, "unknown"),
                 "Object Instance Identifier": event.fact,
+                "Facts": narrator.fact(event.fact),
             }
         case Tested():
             return "CONDITION EVALUATION TEST (MATCH)", {

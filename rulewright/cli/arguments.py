@@ -97,9 +97,7 @@ def parser() -> ArgumentParser:
         default=[],
         help="explain why this rule did not fire (may be repeated)",
     )
-    run.add_argument(
-        "--for-fact", metavar="N", type=int, help="ask --why-not about one fact, such as 3 for Line #3"
-    )
+    run.add_argument("--for-fact", metavar="FACT", help="ask --why-not about one fact, such as 'Line #3'")
     _add_host_options(run)
     _add_batch(commands.add_parser("batch", help="run a ruleset once for each row of a file"))
 

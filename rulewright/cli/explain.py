@@ -12,7 +12,7 @@ from engine.errors import RulewrightError, RunError, did_you_mean
 from engine.language.program import Program
 from engine.tracing.answers import stand_ins
 from engine.tracing.events import Level
-from engine.tracing.narrator import narrate
+from engine.tracing.narrator import Narrator, narrate
 from engine.tracing.recorder import Recorder
 from engine.tracing.replay import REPLAY_LIMIT
 from engine.translator.probe import Probe
@@ -20,7 +20,7 @@ from engine.translator.probe import Probe
 
 @contextmanager
 def explaining(
-    program: Program, clock: datetime, traced: bool, rules: list[str], fact: int | None
+    program: Program, clock: datetime, traced: bool, rules: list[str], fact: str | None
 ) -> Iterator[Recorder]:
     """Gives the recorder for a run, and reports on it afterwards, even if a rule failed."""
     known = subjects(program)
@@ -37,10 +37,9 @@ def explaining(
                 History(program, trace, clock),
                 Probe(program, stand_ins(program, recorder.answers)),
             )
-            if fact is not None and fact not in history.lives:
-                raise RulewrightError(f"This run has no fact #{fact}. --trace shows each fact's number.")
+            number = _number_of(fact, history.narrator) if fact else None
             for name in rules:
-                lines += ["", *why_not(history, probe, name, failed, fact).lines()]
+                lines += ["", *why_not(history, probe, name, failed, number).lines()]
         print("\n".join(lines).strip("\n"), file=sys.stderr)
 
     try:
@@ -49,3 +48,15 @@ def explaining(
         report(failed=True)
         raise
     report(failed=False)
+
+
+def _number_of(fact: str, narrator: Narrator) -> int:
+    """`Line #3`, `line3` and `Line[3]` are one fact."""
+    for number in narrator.fact_types:
+        if _bare(narrator.fact(number)) == _bare(fact):
+            return number
+    raise RulewrightError(f"This run has no fact {fact}. --trace shows each fact's name, such as Line #3.")
+
+
+def _bare(name: str) -> str:
+    return "".join(filter(str.isalnum, name)).casefold()

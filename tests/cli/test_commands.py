@@ -25,7 +25,7 @@ def test_the_trace_leaves_the_output_as_it_is(rulewright):
     _, output, trace = rulewright("run", LOAN, *APPROVED, "--trace")
     assert output == rulewright("run", LOAN, *APPROVED)[1]
     assert (
-        '2. Fired "Evaluate credit rating" for Application #1, CreditRating #3\n   Set Approved of' in trace
+        '2. Fired "Evaluate credit rating" for Application #1, CreditRating #1\n   Set Approved of' in trace
     )
 
 
@@ -39,10 +39,10 @@ def test_why_not_is_asked_about_one_fact(rulewright):
     order = EXAMPLES / "order"
     asking = "run", str(order / "order.rules"), str(order / "two-orders.json"), "--why-not", "Bulk discount"
     assert (
-        "did not fire for Line #5.\n  Line.Quantity >= 10 did not hold: 3,"
-        in rulewright(*asking, "--for-fact", "5")[2]
+        "did not fire for Line #3.\n  Line.Quantity >= 10 did not hold: 3,"
+        in rulewright(*asking, "--for-fact", "line3")[2]
     )
-    assert "no fact #6" in rulewright(*asking, "--for-fact", "6")[2]
+    assert "no fact Line #4" in rulewright(*asking, "--for-fact", "Line #4")[2]
 
 
 def test_facts_come_from_standard_input_and_the_clock_from_now(rulewright, monkeypatch):

@@ -79,8 +79,8 @@ def test_a_missing_input_leads_to_the_rule_that_would_have_set_it(explain):
 def test_a_table_that_fired_still_names_the_facts_that_it_left_out(explain):
     lines = explain(BANDS, Region="DE", lines=[{"Price": 1}, {"Price": 5}])
     assert lines[1:3] == [
-        "Row 1 matched Order #1, Line #2, in firing 1.",
-        'No row matches Order #1, Line #3: Order.Region is "DE", Line.Price is 5.',
+        "Row 1 matched Order #1, Line #1, in firing 1.",
+        'No row matches Order #1, Line #2: Order.Region is "DE", Line.Price is 5.',
     ]
 
 

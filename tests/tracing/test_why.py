@@ -3,6 +3,7 @@ from engine.analysis.stepper import agenda_after, memory_after
 from engine.analysis.tuning import Measure, Measurer, cacheable
 from engine.facts.files import read_facts
 from engine.language.checker import check_text
+from engine.tracing.narrator import Narrator
 from tests.browsing import EXAMPLES
 from tests.tracing.recorded import Stored
 
@@ -24,8 +25,8 @@ def test_a_total_is_traced_through_a_sum_back_to_the_input():
         "Price the line",
     ]
     inputs = {source.label: source.value for source in answer.inputs}
-    assert inputs["Price of Line #2"] == "4.95"
-    assert not any("#5" in label for label in inputs)
+    assert inputs["Price of Line #1"] == "4.95"
+    assert not any("Line #3" in label for label in inputs)
 
 
 def test_the_writes_that_a_value_overwrote_are_listed():
@@ -119,3 +120,36 @@ def test_a_member_is_cacheable_only_where_no_rule_can_change_it_unseen():
 
     assert names("Halt") == ["age"]
     assert names("P.grow()") == names('P.name = "x"') == []
+
+
+def test_facts_are_counted_by_type():
+    narrator = orders().history.narrator
+    assert narrator.facts((1, 2, 3, 4, 5)) == "Order #1, Line #1, Line #2, Order #2, Line #3"
+
+
+def test_a_fact_after_the_gap_of_a_trace_is_given_no_wrong_place():
+    narrator = Narrator(check_text(ORDER_RULES), {1: "Order", 2: "Line", 9: "Line"})
+    assert narrator.facts((2, 5, 9)) == "Line #1, fact 5, Line (fact 9)"
+
+
+PRICING = """
+VALUE Base: decimal {}
+VALUE Premium: decimal
+VALUE Total: decimal
+RULE "Load" IF Base != 0 THEN Premium = Base * 115% * 1.00
+RULE "Tax" IF true THEN Total = Round(Premium * 1.12, 2)
+"""
+
+
+def test_a_calculation_is_worked_through():
+    tax, load = Stored(PRICING.format(""), {"Base": 400}).why(0, "Total").chain
+    assert [(each.value, each.formula, each.working) for each in (*load.made, *tax.made)] == [
+        ("460.00", "Base * 115% * 1.00", "(400 * 1.15) * 1.00"),
+        ("515.20", "Round(Premium * 1.12, 2)", "Round(460.00 * 1.12, 2)"),
+    ]
+    assert ([each.working for each in load.checks], tax.checks) == (["400 differs from 0"], [])
+
+
+def test_a_sensitive_value_is_not_worked_through():
+    chain = Stored(PRICING.format("SENSITIVE"), {"Base": 400}, masked=True).why(0, "Total").chain
+    assert [each.working for link in chain for each in link.made] == ["", ""]

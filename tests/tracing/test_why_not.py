@@ -152,8 +152,8 @@ FUNCTION Stock(integer): integer
 @pytest.mark.parametrize(
     ("condition", "working"),
     [
-        ("EXISTS(Line WHERE Line.Quantity > 5)", "no Line fits; the closest is Line #2"),
-        ("ALL(Line.Quantity > 2 FOR Line)", "it fails for Line #2"),
+        ("EXISTS(Line WHERE Line.Quantity > 5)", "no Line fits; the closest is Line #1"),
+        ("ALL(Line.Quantity > 2 FOR Line)", "it fails for Line #1"),
         ("SUM(Line.Quantity FOR Line) > 9", "5, not > 9"),
         ("Position(Line) > 2", "2, not > 2"),
         ("Line.Quantity BETWEEN 4 AND 6", "3 is not between 4 and 6"),
@@ -198,7 +198,7 @@ def test_a_rule_that_fired_for_others_is_explained_for_one_fact():
     run = priced([order(20, 9, 3)])
     assert only_reason(run, "Bulk discount").cause is Cause.FIRED
     assert list(run.why_not("Bulk discount", 4).lines())[:2] == [
-        'Rule "Bulk discount" did not fire for Line #4.',
+        'Rule "Bulk discount" did not fire for Line #3.',
         "  Line.Quantity >= 10 did not hold: 3, not >= 10.",
     ]
 

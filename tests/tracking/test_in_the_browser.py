@@ -90,11 +90,11 @@ def test_a_value_leads_to_the_rule_that_passed_its_fact_over(page, run_example):
     page.goto(run_example("order", "*.json").get_absolute_url())
     page.get_by_role("link", name="12.50").click()
     page.get_by_role("link", name="Why not? Free shipping").click()
-    expect(page.get_by_role("heading", name="“Free shipping” did not fire for Order #4")).to_be_visible()
+    expect(page.get_by_role("heading", name="“Free shipping” did not fire for Order #2")).to_be_visible()
     expect(page.locator("[data-cause]").first).to_contain_text('"US"')
     assert_accessible(page)
     page.get_by_label("Fact", exact=True).focus()
-    page.get_by_label("Fact", exact=True).select_option("Line #3")
+    page.get_by_label("Fact", exact=True).select_option("Line #2")
     expect(page.locator("[data-cause]").first).to_contain_text("1, not >= 10")
     expect(page.get_by_label("Fact", exact=True)).to_be_focused()
 
