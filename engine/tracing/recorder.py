@@ -41,6 +41,7 @@ from engine.tracing.phrases import describe
 EVENT_LIMIT = 100_000
 SIZE_LIMIT = 64 * 2**20
 LONG_LIST = 32
+_USUAL_EVENT_SIZE = 128
 
 _PLAIN = (str, int, Decimal, date, tuple, type(None))
 
@@ -61,9 +62,9 @@ def _kept(value: object) -> object:
     return FactReference(fact=cast(FactView, value).number)
 
 
-def _fitting(events: Iterable[Event]) -> list[Event]:
-    """The first ones, up to half the size of a trace."""
-    kept, room = [], SIZE_LIMIT // 2
+def fitting(events: Iterable[Event], room: int) -> list[Event]:
+    """The first ones, as far as they can be written in `room` characters."""
+    kept = []
     for event in events:
         if (room := room_after([astuple(event)], room)) < 0:
             break
@@ -94,12 +95,14 @@ class Recorder(Interceptor):
         self._room = limit - limit // 2
         self._tail: deque[Event] = deque(maxlen=limit // 2)
         self._count = 0
+        self._size_limit = max(SIZE_LIMIT, limit * _USUAL_EVENT_SIZE)
 
     def trace(self) -> Trace:
         head, tail = self._head, list(self._tail)
-        if room_after(map(astuple, chain(head, tail)), SIZE_LIMIT) < 0:
+        if room_after(map(astuple, chain(head, tail)), self._size_limit) < 0:
             whole = self._count == len(head) + len(tail)
-            head, tail = _fitting(head), _fitting(reversed(head + tail if whole else tail))[::-1]
+            half = self._size_limit // 2
+            head, tail = fitting(head, half), fitting(reversed(head + tail if whole else tail), half)[::-1]
         omitted = self._count - len(head) - len(tail)
         middle = [Omitted(omitted)] if omitted else []
         return Trace(FORMAT, self._level, [*head, *middle, *tail], len(head) if omitted else None)

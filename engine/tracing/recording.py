@@ -1,5 +1,6 @@
 """A run together with all that is needed to make it again."""
 
+import gc
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from time import perf_counter
@@ -65,6 +66,10 @@ def record(
     except (InputError, RunError) as failure:
         error = failure
     seconds = perf_counter() - start
+    if isinstance(error, LimitError):
+        # Otherwise all that the run filled would stay in memory, through the error and through cycles.
+        error.__traceback__ = error.__context__ = None
+        gc.collect()
     objects = [given for given, text in zip(inputs, texts, strict=True) if text is None]
     objects += result.objects if result else ()
     recording = Recording(

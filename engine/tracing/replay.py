@@ -1,5 +1,7 @@
 """Makes a recorded run again, to see what was not recorded. No ACTION is performed and no host code runs."""
 
+import gc
+
 from engine.errors import InputError, LimitError, RulewrightError, RunError
 from engine.executor.limits import Limits
 from engine.facts.files import read_facts
@@ -7,7 +9,7 @@ from engine.language.program import Program
 from engine.ruleset import Ruleset
 from engine.tracing.answers import stand_ins
 from engine.tracing.events import FORMAT, Event, Level, Omitted, Trace
-from engine.tracing.recorder import Recorder
+from engine.tracing.recorder import Recorder, fitting
 from engine.tracing.recording import Recording, result_json
 
 REPLAY_LIMIT = 1_000_000
@@ -51,7 +53,8 @@ class _Replayer(Recorder):
 
     def trace(self) -> Trace:
         if self.overflowed:
-            return Trace(FORMAT, self._level, [*self._head, Omitted(None)], self._count)
+            kept = fitting(self._head, self._size_limit)
+            return Trace(FORMAT, self._level, [*kept, Omitted(None)], len(kept))
         return super().trace()
 
 
@@ -73,6 +76,8 @@ def replay(ruleset: Ruleset, recording: Recording, level: Level, limit: int = RE
         result, replayer.overflowed = None, True
     except _Stop, InputError, RunError:
         result = None
+    if replayer.overflowed:
+        gc.collect()
     same = replayer.progress == recording.progress and (
         recording.error or bytes(result_json(result)) == bytes(recording.result)
     )

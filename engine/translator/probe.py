@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
+from engine.errors import LimitError
 from engine.executor.host import Host, Named
 from engine.executor.memory import Fact
 from engine.executor.runtime import NAMES
@@ -75,6 +76,8 @@ class Probe:
                 source.line(f"{name_of(variable)} = bound[{variable.number}]")
             source.line(f"return {_SnapshotReader(source).code(node)}")
             self._compiled[id(node)] = node, source.build(self._module)
-        return self._compiled[id(node)][1](
-            SimpleNamespace(host=self._host, interceptor=None, memory=memory), bound
-        )
+        state = SimpleNamespace(host=self._host, interceptor=None, memory=memory)
+        try:
+            return self._compiled[id(node)][1](state, bound)
+        except LimitError:
+            return None

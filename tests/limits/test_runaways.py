@@ -10,7 +10,6 @@ from engine.language import words
 from engine.tracing import recorder
 from engine.tracing.events import Omitted
 from rulewright import LimitError, Limits, RulesError, Ruleset, RunError
-from rulewright.cli import run
 from tests.limits.bombs import ENTITY_BOMB, zip_bomb
 from tests.service.samples import HUGE_JOIN, NUMBERS, error
 
@@ -74,36 +73,33 @@ def test_waiting_for_the_host_does_not_count_against_the_default_limit(narrow):
 
 
 GROWING = {
-    "text": ("N.T = N.T + N.T; Update(N)", "longer than 1,000,000 characters"),
-    "number": ("N.V = N.V * N.V; Update(N)", "past 100 digits"),
-    "list": (f"N.L = [{'N.T, ' * 2000}N.T]", "result would be larger"),
-    "calls": ("Say(N.T); N.V = (N.V + 1) MOD 2000; Update(N)", "result would be larger"),
-    "pattern": (f'Say(Text(N.T MATCHES "{"[ab]*a[ab]{999}" * 3}"))', "too long for this pattern"),
+    "text": (rule("N.V > 0", "N.T = N.T + N.T; Update(N)"), "longer than 1,000,000 characters"),
+    "number": (rule("N.V > 0", "N.V = N.V * N.V; Update(N)"), "past 100 digits"),
+    "list": (rule("true", f"N.L = [{'N.T, ' * 2000}N.T]"), "result would be larger"),
+    "calls": (rule("N.V < 2000", "Say(N.T); N.V = N.V + 1; Update(N)"), "result would be larger"),
+    "pattern": (rule(f'N.T MATCHES "{"[ab]*a[ab]{999}" * 3}"'), "too long for this pattern"),
 }
 
 
-@pytest.mark.parametrize(("actions", "cause"), GROWING.values(), ids=list(GROWING))
-def test_what_grows_huge_is_refused_through_every_way_in(
-    actions, cause, rulewright, api, make_ruleset, monkeypatch
-):
-    monkeypatch.setattr(recorder, "SIZE_LIMIT", 2**21)
-    rules = rule("N.V > 0", actions)
+@pytest.mark.parametrize(("rules", "cause"), GROWING.values(), ids=list(GROWING))
+def test_what_grows_huge_is_refused_through_every_way_in(rules, cause, rulewright, api, make_ruleset):
     with pytest.raises(RunError, match=cause):
-        Ruleset.parse(rules).run(LONG).check_size(run.MOST_MEGABYTES_PRINTED)
+        Ruleset.parse(rules).run(LONG, limits=Limits(megabytes=1024))
     status, _, errors = rulewright("run", "r", "f", r=rules, f=json.dumps(LONG))
     assert (status, cause in errors) == (1, True)
     make_ruleset(rules)
     api.post("/api/rulesets/test/publish/")
-    assert cause in error(api.post("/api/rulesets/test/runs/", LONG), 422)["message"]
+    failure = error(api.post("/api/rulesets/test/runs/", LONG), 422)
+    assert cause in failure["message"]
+    assert api.get(f"/api/runs/{failure['run']}/why-not/", {"rule": "R"}).status_code == 200
 
 
-def test_a_trace_of_long_texts_keeps_its_start_and_its_end(monkeypatch):
-    monkeypatch.setattr(recorder, "SIZE_LIMIT", 2**22)
-    ruleset = Ruleset.parse(rule("N.V < 100", "Say(N.T); N.V = N.V + 1; Update(N)"))
+def test_a_trace_of_long_texts_keeps_its_start_and_its_end():
+    ruleset = Ruleset.parse(rule("N.V < 1000", "Say(N.T); N.V = N.V + 1; Update(N)"))
     ruleset.run(LONG, interceptor=(recording := recorder.Recorder(ruleset.program)))
     trace = recording.trace()
     assert type(trace.events[trace.gap]) is Omitted
-    assert 0 < trace.gap < len(trace.events) - 1 < 100
+    assert 0 < trace.gap < len(trace.events) - 1 < 1000
 
 
 def xpath(path):
@@ -153,13 +149,14 @@ def nested(pattern, innermost, depth=words.MAX_DEPTH - 4):
 
 
 BINDINGS = ", ".join(f"a{n}: N" for n in range(words.MAX_BINDINGS))
+RANGE_FOR_EACH = nested("EXISTS(e{1}: N WHERE e{1}.V >= a{1}.V AND {0})", "true", words.MAX_BINDINGS)
 AT_THE_LIMITS = {
     "ranges": rule(nested("EXISTS(e{1}: N WHERE {0})", "e0.V = N.V")),
     "sums": rule("true", f"N.V = {nested('SUM({0} FOR e{1}: N)', 'e0.V')}; Halt"),
     "calls": rule(nested("Round({0}, N.V)", "N.V") + " > 0"),
     "quotients": rule(nested("N.V / ({0})", "N.V") + " > 0"),
     "choices": rule(nested("If(N.V > {1}, N.V, {0})", "N.V") + " > 0"),
-    "bindings": f'{TYPE}RULE "R" FOR {BINDINGS} IF {nested("EXISTS(e{1}: N WHERE e{1}.V >= a{1}.V AND {0})", "true", 16)} THEN Halt',
+    "bindings": f'{TYPE}RULE "R" FOR {BINDINGS} IF {RANGE_FOR_EACH} THEN Halt',
     "list": rule(f"N.V IN {list(range(-5000, 5000))}"),
 }
 
