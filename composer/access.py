@@ -40,6 +40,11 @@ def require(user: User, permission: Can) -> None:
         raise PermissionDenied
 
 
+def can_edit(request: HttpRequest, ruleset: Ruleset | None) -> bool:
+    """The admin also asks about no ruleset in particular."""
+    return request.user.has_perm(Can.EDIT) and not (ruleset and ruleset.archived)
+
+
 def ruleset_view(post: Can = Can.EDIT) -> Callable[[View], View]:
     """Hands the view the ruleset of its `slug`. Reading takes VIEW, and anything else takes `post` too."""
 

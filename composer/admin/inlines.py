@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from composer.access import Can
+from composer.access import can_edit
 from composer.admin.base import ReadOnly
 from composer.admin.forms import FactForm, MemberForm, RuleForm
 from composer.models import FactBinding, MemberBinding, Rule, Ruleset
@@ -20,7 +20,7 @@ class DraftInline(ReadOnly, admin.TabularInline[Any, Ruleset]):
     extra = 0
 
     def has_change_permission(self, request: HttpRequest, obj: Ruleset | None = None) -> bool:
-        return request.user.has_perm(Can.EDIT) and not (obj and obj.archived)
+        return can_edit(request, obj)
 
     has_add_permission = has_delete_permission = has_change_permission
 

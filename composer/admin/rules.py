@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from composer.access import Can
+from composer.access import can_edit
 from composer.admin.base import ServiceAdmin, user_of
 from composer.admin.forms import RuleForm
 from composer.models import Rule
@@ -22,7 +22,7 @@ class RuleAdmin(ServiceAdmin):
     readonly_fields = ["ruleset"]
 
     def has_change_permission(self, request: HttpRequest, obj: Rule | None = None) -> bool:
-        return request.user.has_perm(Can.EDIT) and not (obj and obj.ruleset.archived)
+        return can_edit(request, obj.ruleset if obj else None)
 
     def save_model(self, request: HttpRequest, obj: Rule, form: Any, change: bool) -> None:
         form.store(obj.ruleset, user_of(request))

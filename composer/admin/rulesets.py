@@ -10,15 +10,15 @@ from django.http import FileResponse, HttpRequest, HttpResponseBase
 from django.urls import reverse
 from django.utils.html import format_html
 
-from composer.access import Can
+from composer.access import Can, can_edit
 from composer.admin.base import ServiceAdmin, user_of
 from composer.admin.inlines import FactInline, MemberInline, RuleInline
 from composer.forms import ChangesOnlyForm, RulesFileField
 from composer.microsoft import services as importing
-from composer.models import Ruleset, Version
+from composer.models import Ruleset
 from composer.services import drafts, rulesets, versions
 from composer.services.errors import Refused
-from composer.views.common import rules_file
+from composer.views.common import attachment
 
 # Past this, a form with every row would be too slow to use.
 MOST_INLINE_ROWS = 200
@@ -63,7 +63,7 @@ class RulesetAdmin(ServiceAdmin):
         return request.user.has_perm(Can.CREATE)
 
     def has_change_permission(self, request: HttpRequest, obj: Ruleset | None = None) -> bool:
-        return request.user.has_perm(Can.EDIT) and not (obj and obj.archived)
+        return can_edit(request, obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm(Can.DELETE)
@@ -131,11 +131,7 @@ class RulesetAdmin(ServiceAdmin):
 
     @admin.action(description="Publish the drafts", permissions=["publish"])
     def publish(self, request: HttpRequest, chosen: QuerySet[Ruleset]) -> None:
-        def publish_one(ruleset: Ruleset) -> str:
-            outcome = versions.publish(ruleset, user_of(request))
-            return f"{outcome} is live." if isinstance(outcome, Version) else "It now waits for approval."
-
-        self._each(request, chosen, publish_one)
+        self._each(request, chosen, lambda each: versions.news_of(versions.publish(each, user_of(request))))
 
     @admin.action(description="Roll back to the version before", permissions=["publish"])
     def roll_back(self, request: HttpRequest, chosen: QuerySet[Ruleset]) -> None:
@@ -146,7 +142,7 @@ class RulesetAdmin(ServiceAdmin):
     @admin.action(description="Export the drafts as files", permissions=["view"])
     def export(self, request: HttpRequest, chosen: QuerySet[Ruleset]) -> HttpResponseBase:
         if len(chosen) == 1:
-            return rules_file(chosen[0].slug + chosen[0].suffix, drafts.text_of(chosen[0]))
+            return attachment(chosen[0].slug + chosen[0].suffix, drafts.text_of(chosen[0]))
         packed = BytesIO()
         with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
             for ruleset in chosen:

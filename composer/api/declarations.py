@@ -15,9 +15,8 @@ from composer.api.fields import Form, Revision, RuleText
 from composer.models import Declaration, FactBinding, MemberBinding, OtherDeclaration, Rule
 from composer.services import drafts
 from composer.services.errors import Refused
-from engine.language.words import MAX_SETTING_DIGITS
+from engine.language.words import LARGEST_SETTING
 
-LARGEST_SETTING = 10**MAX_SETTING_DIGITS - 1
 COMMON = ["id", "name", "text", "revision", "updated_at", "updated_by"]
 
 

@@ -6,7 +6,8 @@ from typing import Any, cast
 from composer.editor import choices as c
 from composer.editor import tree as t
 from composer.editor.reading import IS_FALSE, IS_TRUE
-from composer.editor.terms import TOTALS, calculation, first_operands, formula_of, gap, literal_of, read_term
+from composer.editor.terms import TOTALS, calculation, first_operands, gap, literal_of, read_term
+from composer.explorer.literals import formula_of
 from engine.facts.convert import Unfit
 from engine.language import model as m
 from engine.language.conversions import NUMBERS

@@ -5,11 +5,9 @@ import re
 from composer.editor import tree as t
 from composer.editor.choices import Menu, offers
 from composer.editor.reading import read_group, read_range, typed, unread
-from composer.explorer.literals import read_literal, typed_form
-from engine.errors import RulesError
+from composer.explorer.literals import formula_of, read_literal, typed_form
 from engine.facts.convert import Unfit
 from engine.language import model as m
-from engine.language.parser import parse_expression
 from engine.language.printer import print_expression, quote
 from engine.language.types import ListOf, Scalar, Type
 from engine.language.words import GAP
@@ -22,14 +20,6 @@ TOTALS = (t.Source.COUNT, t.Source.SUM, t.Source.AVG, t.Source.MIN, t.Source.MAX
 
 def gap(text: str = "") -> m.Name:
     return m.Name(GAP + quote(text) if text else GAP)
-
-
-def formula_of(text: str) -> m.Expression:
-    """Raises Unfit."""
-    try:
-        return parse_expression(text)
-    except RulesError as error:
-        raise Unfit(error.problems[0].message) from None
 
 
 def literal_of(text: str, wanted: Type | None) -> m.Expression:

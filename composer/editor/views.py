@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from composer.access import Can, Request, draft_changed, ruleset_view, wants_fragment
+from composer.access import Can, Request, can_edit, draft_changed, ruleset_view, wants_fragment
 from composer.editor import builder, completion
 from composer.editor.checking import Finding, Surroundings, findings
 from composer.explorer.changes import guarded
@@ -16,7 +16,7 @@ from composer.models import Rule, Ruleset
 from composer.services import compiled, drafts
 from composer.services.errors import Conflict, Refused
 from composer.services.pieces import cut
-from composer.views.common import posted_number, refusal_as_toast
+from composer.views.common import posted_revision, refusal_as_toast
 from engine.errors import RulesError
 from engine.language import model as m
 from engine.language.checker import diagnose
@@ -41,7 +41,7 @@ def edit(request: Request, ruleset: Ruleset, pk: int | None = None) -> HttpRespo
 def _save(request: Request, ruleset: Ruleset, pk: int | None, row: Rule | None) -> HttpResponse:
     surroundings, tree = Surroundings(ruleset, pk), request.POST.get("tree", "")
     text = builder.text_of(tree, surroundings) if tree else _posted_text(request)
-    revision = posted_number(request, "overwrite" if "overwrite" in request.POST else "revision")
+    revision = posted_revision(request)
     unsaved = {"text": text, "revision": revision, "unsaved": True}
     if pk is not None and row is None and "as-new" not in request.POST:
         return _page(request, ruleset, pk, row, deleted=True, **unsaved)
@@ -69,8 +69,8 @@ def _page(
     request: Request, ruleset: Ruleset, pk: int | None, row: Rule | None, **context: Any
 ) -> HttpResponse:
     template = "composer/editor/rule.html" + ("#outcome" if wants_fragment(request) else "")
-    can_edit = request.user.has_perm(Can.EDIT) and not ruleset.archived
-    page = {"ruleset": ruleset, "tab": "rules", "pk": pk or 0, "row": row, "can_edit": can_edit}
+    page = {"ruleset": ruleset, "tab": "rules", "pk": pk or 0, "row": row}
+    page["can_edit"] = can_edit(request, ruleset)
     return render(request, template, page | context)
 
 

@@ -7,7 +7,8 @@ from itertools import zip_longest
 from composer.editor import choices as c
 from composer.editor import tree as t
 from composer.editor.conditions import ConditionWriter, name_or_gap
-from composer.editor.terms import formula_of, gap
+from composer.editor.terms import gap
+from composer.explorer.literals import formula_of
 from engine.facts.convert import Unfit
 from engine.language import model as m
 from engine.language.names import Names

@@ -8,6 +8,7 @@ from decimal import Decimal
 from engine.errors import RulesError
 from engine.facts.convert import Unfit, converter, items_in
 from engine.language import model as m
+from engine.language.choices import literal_for
 from engine.language.parser import parse_expression
 from engine.language.printer import print_expression
 from engine.language.types import ListOf, Scalar
@@ -34,15 +35,20 @@ def typed_form(node: m.Expression | None, separator: str = ", ") -> str:
     return print_expression(node)
 
 
+def formula_of(text: str) -> m.Expression:
+    """Raises Unfit."""
+    try:
+        return parse_expression(text)
+    except RulesError as error:
+        raise Unfit(error.problems[0].message) from None
+
+
 def read_literal(text: str, type: Scalar | ListOf, constants: Collection[str] = ()) -> m.Expression:
     """Text that opens with a quote or a bracket is read as rule text. Raises Unfit."""
     if text in constants:
         return m.Name(text)
     if text.startswith("[" if isinstance(type, ListOf) else '"'):
-        try:
-            return parse_expression(text)
-        except RulesError as error:
-            raise Unfit(error.problems[0].message) from None
+        return formula_of(text)
     if not isinstance(type, ListOf):
         return _scalar(text, type)
     return m.List(tuple(_scalar(item, type.item) for item in items_in(text)))
@@ -50,12 +56,9 @@ def read_literal(text: str, type: Scalar | ListOf, constants: Collection[str] = 
 
 def _scalar(text: str, type: Scalar) -> m.Expression:
     if type is Scalar.DECIMAL and _PERCENTAGE.fullmatch(text):
-        return parse_expression(text)
-    match value := converter(type)(text):
-        case bool():
-            return m.Boolean(value)
-        case int() | Decimal():
-            return parse_expression(f"{Decimal(value):f}")
-        case date():
-            return m.Text(value.isoformat())
-    return m.Text(text)
+        return formula_of(text)
+    value = converter(type)(text)
+    if isinstance(value, bool | date):
+        return literal_for(value)
+    # Through the parser, which limits the digits.
+    return formula_of(f"{Decimal(value):f}") if isinstance(value, int | Decimal) else m.Text(text)

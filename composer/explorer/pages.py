@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from msgspec.structs import replace
 
-from composer.access import Request
+from composer.access import Request, can_edit
 from composer.explorer.draft import Draft, Entry
 from composer.explorer.paths import readable
 from composer.explorer.sections import BY_KEYWORD, SECTIONS
@@ -29,7 +29,7 @@ def page(request: Request, draft: Draft, template: str, **context: Any) -> HttpR
         "tree": list(_tree(draft)),
         "sections": [(section, len(draft.entries(section.keyword))) for section in SECTIONS],
         "broken": draft.broken,
-        "can_edit": request.user.has_perm("composer.change_ruleset") and not draft.ruleset.archived,
+        "can_edit": can_edit(request, draft.ruleset),
     }
     return render(request, f"composer/explorer/{template}.html", frame | context)
 

@@ -2,6 +2,7 @@
 
 import re
 
+from engine.brl.xpaths import any_namespace
 from engine.language.types import Kind
 
 _ANY_NAMESPACE = re.compile(r"\*\[local-name\(\)='([^']+)'\]")
@@ -11,7 +12,7 @@ def path_to(name: str, kind: Kind, *, root: bool = False) -> str:
     """The AT that reads what this name reads without one."""
     if kind is not Kind.XML:
         return name
-    return f"{'/' if root else ''}*[local-name()='{name}']"
+    return f"{'/' if root else ''}{any_namespace(name)}"
 
 
 def readable(path: str) -> str:

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from composer.access import Can, Request, ruleset_view
+from composer.access import Request, can_edit, ruleset_view
 from composer.findings.services import findings_of, settle
 from composer.models import Ruleset
 from composer.views.common import posted_number, refusal_as_toast, typed
@@ -38,7 +38,7 @@ def listing(request: Request, ruleset: Ruleset) -> dict[str, Any]:
         "findings": sorted(shown, key=lambda each: each.finding.severity == "hint"),
         "warnings": sum(each.severity == "warning" for each in found),
         "hints": sum(each.severity == "hint" for each in found),
-        "can_edit": request.user.has_perm(Can.EDIT) and not ruleset.archived,
+        "can_edit": can_edit(request, ruleset),
         "back": request.htmx.current_url_abs_path or request.get_full_path(),
     }
 

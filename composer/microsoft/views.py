@@ -5,13 +5,13 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from composer.access import Can, Request, require, ruleset_view
+from composer.access import Can, Request, can_edit, require, ruleset_view
 from composer.microsoft import services
 from composer.microsoft.models import Import
 from composer.models import Ruleset
 from composer.services import drafts
 from composer.services.errors import Refused
-from composer.views.common import refusal_as_toast, rules_file, typed
+from composer.views.common import attachment, refusal_as_toast, typed
 from engine.brl.importing import MAX_BYTES
 
 
@@ -48,7 +48,7 @@ def report(request: Request, ruleset: Ruleset, pk: int | None = None) -> HttpRes
         "still_blocked": bool(shown.report.blocking and drafts.problems(ruleset)),
         "offers": services.nesting_offers(ruleset),
         "others": together.exclude(pk=shown.pk).defer("text", "xml").select_related("ruleset"),
-        "editable": request.user.has_perm(Can.EDIT) and not ruleset.archived,
+        "editable": can_edit(request, ruleset),
     }
     return render(request, "composer/microsoft/report.html", context)
 
@@ -56,7 +56,7 @@ def report(request: Request, ruleset: Ruleset, pk: int | None = None) -> HttpRes
 @ruleset_view()
 def imported_text(request: Request, ruleset: Ruleset, pk: int) -> HttpResponse:
     record = get_object_or_404(ruleset.imports, pk=pk)
-    return rules_file(f"{ruleset.slug}-{record.version or 'imported'}{ruleset.suffix}", record.text)
+    return attachment(f"{ruleset.slug}-{record.version or 'imported'}{ruleset.suffix}", record.text)
 
 
 @require_POST
@@ -84,5 +84,5 @@ def export(request: Request, ruleset: Ruleset, number: int | None = None) -> Htt
         context["refusal"] = refusal
     else:
         if "download" in request.GET:
-            return rules_file(f"{ruleset.slug}{f'-v{number}' if version else ''}.xml", exported.xml)
+            return attachment(f"{ruleset.slug}{f'-v{number}' if version else ''}.xml", exported.xml)
     return render(request, "composer/microsoft/export.html", context)

@@ -32,6 +32,7 @@ __all__ = [
     "replace",
     "restore",
     "save",
+    "sound_node_of",
     "text_of",
 ]
 
@@ -44,6 +45,13 @@ def problems(ruleset: Ruleset) -> list[Problem]:
 
 def node_of(row: Declaration) -> model.Declaration:
     return parse_declaration(row.text)
+
+
+def sound_node_of(row: Declaration) -> model.Declaration:
+    node = node_of(row)
+    if isinstance(node, model.Broken):
+        raise Refused(f"Correct the text of {row.label} first: {node.problem.message}")
+    return node
 
 
 def add(ruleset: Ruleset, text: str, user: User, after: Declaration | None = None) -> Declaration:
@@ -85,7 +93,7 @@ def edit_member(member: MemberBinding, user: User, revision: int | None = None, 
     fact = member.fact
     with rows.changing(fact.ruleset, user):
         _refresh(fact, revision)
-        members = getattr(_parsed(fact), "members", ())
+        members = getattr(sound_node_of(fact), "members", ())
         if all(node.name != member.name for node in members):
             raise Refused(f"{fact.name} no longer has a member {member.name}.")
         edited = (structs.replace(node, **fields) if node.name == member.name else node for node in members)
@@ -192,15 +200,8 @@ def _check_revision(row: Declaration, revision: int | None) -> None:
         raise Conflict(row.label, row.text, row.revision, row.updated_by, row.updated_at)
 
 
-def _parsed(row: Declaration) -> model.Declaration:
-    node = node_of(row)
-    if isinstance(node, model.Broken):
-        raise Refused(f"Correct the text of {row.label} first: {node.problem.message}")
-    return node
-
-
 def _printed(row: Declaration, fields: dict[str, Any]) -> Piece:
-    piece, *rest = cut(print_declaration(structs.replace(_parsed(row), **fields)))
+    piece, *rest = cut(print_declaration(structs.replace(sound_node_of(row), **fields)))
     if isinstance(piece.node, model.Broken):
         raise Refused(piece.node.problem.message)
     if rest:
@@ -209,7 +210,7 @@ def _printed(row: Declaration, fields: dict[str, Any]) -> Piece:
 
 
 def _edit(row: Declaration, user: User, fields: dict[str, Any]) -> None:
-    node = _parsed(row)
+    node = sound_node_of(row)
     if any(getattr(node, name) != value for name, value in fields.items()):
         _rewrite(row, _printed(row, fields), user)
 

@@ -45,6 +45,10 @@ def publish(
         return version
 
 
+def news_of(outcome: Version | PublishRequest) -> str:
+    return f"{outcome} is live." if isinstance(outcome, Version) else "It now waits for approval."
+
+
 def approve(request: PublishRequest, user: User) -> Version:
     ruleset = request.ruleset
     if user == request.requested_by:

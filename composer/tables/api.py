@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from composer.api.base import RulesetApiView, one
-from composer.api.declarations import LARGEST_SETTING, Seen
+from composer.api.declarations import Seen
 from composer.api.fields import Form
 from composer.api.schema import shape
 from composer.models import Declaration
@@ -27,6 +27,7 @@ from engine.errors import InputError
 from engine.facts.sheets.writing import MEDIA_TYPES, Format
 from engine.language import model as m
 from engine.language.vocabulary import Vocabulary
+from engine.language.words import LARGEST_SETTING
 
 
 def _cells(**options: Any) -> serializers.ListField:

@@ -7,12 +7,12 @@ from itertools import islice
 from typing import IO
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from composer.tables.grids import Grid
 from composer.tables.headings import Headings
 from composer.tables.proposing import type_of
+from composer.views.common import attachment
 from engine.errors import InputError
 from engine.facts.convert import Unfit
 from engine.facts.sheets.reading import Row, Sheet
@@ -63,5 +63,4 @@ def exported(node: m.Grid, format: Format) -> HttpResponse:
         for row in node.rows:
             add([Decimal(cell) if _PLAIN_NUMBER.fullmatch(cell) else cell for cell in row.cells])
     name = f"{slugify(node.name, allow_unicode=True)[:80] or 'table'}.{format}"
-    disposition = content_disposition_header(as_attachment=True, filename=name)
-    return HttpResponse(stream.getvalue(), MEDIA_TYPES[format], headers={"Content-Disposition": disposition})
+    return attachment(name, stream.getvalue(), MEDIA_TYPES[format])

@@ -7,14 +7,13 @@ from msgspec.structs import replace
 from composer.services.errors import Refused
 from composer.tables.grids import Grid
 from engine.language import model as m
-from engine.language.words import MAX_SETTING_DIGITS, RESERVED
+from engine.language.words import LARGEST_SETTING, RESERVED
 
 POLICIES = {
     "FIRST": "First: the top row that matches",
     "UNIQUE": "Unique: rows may not overlap",
     "ALL": "All: every row that matches",
 }
-_LARGEST = 10**MAX_SETTING_DIGITS - 1
 
 
 class GridForm(forms.Form):
@@ -22,7 +21,7 @@ class GridForm(forms.Form):
 
     name = forms.CharField(max_length=200, required=False)
     policy = forms.ChoiceField(choices=POLICIES, required=False)
-    priority = forms.IntegerField(min_value=-_LARGEST, max_value=_LARGEST, required=False)
+    priority = forms.IntegerField(min_value=-LARGEST_SETTING, max_value=LARGEST_SETTING, required=False)
     grid = forms.CharField(strip=False)
 
     def clean_grid(self) -> Grid:

@@ -39,9 +39,7 @@ def grid_of(node: m.Grid) -> Grid:
 
 
 def stored_node(row: Declaration) -> m.Grid:
-    node = drafts.node_of(row)
-    if isinstance(node, m.Broken):
-        raise Refused(f"Correct the text of {row.label} first: {node.problem.message}")
+    node = drafts.sound_node_of(row)
     assert isinstance(node, m.Table | m.Data)
     return node
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from composer.access import Can, Request, draft_changed, ruleset_view, wants_fragment
+from composer.access import Can, Request, can_edit, draft_changed, ruleset_view, wants_fragment
 from composer.models import Declaration, Ruleset
 from composer.services import compiled, drafts
 from composer.services.errors import Conflict, Refused
@@ -18,7 +18,7 @@ from composer.tables.analysis import CellError, TableAnalysis, analyse
 from composer.tables.forms import POLICIES, GridForm
 from composer.tables.headings import Headings
 from composer.tables.stored import GridKind, route_of, stored
-from composer.views.common import posted_number, refusal_as_toast, typed
+from composer.views.common import posted_revision, refusal_as_toast, typed
 from engine.errors import InputError
 from engine.facts.sheets.writing import Format
 from engine.language import model as m
@@ -33,7 +33,7 @@ def index(request: Request, ruleset: Ruleset) -> HttpResponse:
     tables, data = (
         [(row, drafts.node_of(row)) for row in stored(ruleset, kind)] for kind in (m.Table, m.Data)
     )
-    context = {"ruleset": ruleset, "tables": tables, "data": data, "can_edit": _can_edit(request, ruleset)}
+    context = {"ruleset": ruleset, "tables": tables, "data": data, "can_edit": can_edit(request, ruleset)}
     return render(request, "composer/tables/index.html", context)
 
 
@@ -46,10 +46,6 @@ def edit(request: Request, ruleset: Ruleset, kind: GridKind, pk: int = 0) -> Htt
     with refusal_as_toast(request):
         return _page(request, ruleset, pk, _node(kind, row), revision=row.revision if row else 0)
     return redirect("composer:text", ruleset.slug)
-
-
-def _can_edit(request: Request, ruleset: Ruleset) -> bool:
-    return request.user.has_perm(Can.EDIT) and not ruleset.archived
 
 
 def _node(kind: GridKind, row: Declaration | None) -> m.Grid:
@@ -69,7 +65,7 @@ def _page(request: Request, ruleset: Ruleset, pk: int, node: m.Grid, **context: 
         "suggestions": Headings(node, (), names).suggestions,
         "types": list(names.types),
         "policies": POLICIES,
-        "can_edit": _can_edit(request, ruleset),
+        "can_edit": can_edit(request, ruleset),
     }
     return render(request, "composer/tables/grid.html", context)
 
@@ -77,7 +73,7 @@ def _page(request: Request, ruleset: Ruleset, pk: int, node: m.Grid, **context: 
 def _save(request: Request, ruleset: Ruleset, kind: GridKind, pk: int) -> HttpResponse:
     """One that somebody deleted meanwhile is saved as a new one."""
     row, node = stored(ruleset, kind).filter(pk=pk).first(), _node(kind, None)
-    revision = posted_number(request, "overwrite" if "overwrite" in request.POST else "revision")
+    revision = posted_revision(request)
     try:
         node = grids.filled(*GridForm(request.POST).applied(_node(kind, row)))
         if not typed(request, "name"):
@@ -98,7 +94,7 @@ def _save(request: Request, ruleset: Ruleset, kind: GridKind, pk: int) -> HttpRe
 @ruleset_view(post=Can.VIEW)
 def check(request: Request, ruleset: Ruleset, kind: GridKind, pk: int) -> HttpResponse:
     row = stored(ruleset, kind).filter(pk=pk).first()
-    context: dict[str, Any] = {"can_edit": _can_edit(request, ruleset), "is_table": kind is m.Table}
+    context: dict[str, Any] = {"can_edit": can_edit(request, ruleset), "is_table": kind is m.Table}
     try:
         node, grid = GridForm(request.POST).applied(_node(kind, row))
         if not any(grid.header) and not grid.rows:

@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import Group, User
-from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,6 +15,7 @@ from composer.access import Can, Request, require
 from composer.models import Ruleset
 from composer.services.errors import Refused
 from composer.tokens import services
+from composer.views.common import paged
 
 PER_PAGE = 50
 
@@ -66,7 +66,7 @@ def index(request: Request) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
     tokens = services.visible_to(user).order_by(F("revoked_at").desc(nulls_first=True), "-pk")
-    context["page"] = Paginator(tokens, PER_PAGE).get_page(request.GET.get("page"))
+    context["page"] = paged(request, tokens, PER_PAGE)
     return render(request, "api/tokens.html", context)
 
 

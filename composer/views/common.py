@@ -1,9 +1,13 @@
+"""What views share: reading a request, and the usual answers."""
+
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
+from django.core.paginator import Page, Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
@@ -43,6 +47,17 @@ def posted_number(request: HttpRequest, name: str) -> int:
         raise BadRequest(f"{name} must be a number") from None
 
 
-def rules_file(name: str, text: str) -> HttpResponse:
+def posted_revision(request: HttpRequest) -> int:
+    """The one that the person saw, or after a conflict the one that they chose to overwrite."""
+    return posted_number(request, "overwrite" if "overwrite" in request.POST else "revision")
+
+
+def paged(request: HttpRequest, items: Any, size: int) -> Page[Any]:
+    return Paginator(items, size).get_page(request.GET.get("page"))
+
+
+def attachment(
+    name: str, content: str | bytes, content_type: str = "text/plain; charset=utf-8"
+) -> HttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=name)
-    return HttpResponse(text, "text/plain; charset=utf-8", headers={"Content-Disposition": disposition})
+    return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})

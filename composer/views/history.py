@@ -1,7 +1,6 @@
 """The audit log: who changed what, and when."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,7 +11,7 @@ from composer.models import AuditEntry, Ruleset
 from composer.services import drafts
 from composer.services.comparing import Change
 from composer.services.formats import format_of
-from composer.views.common import holding, refusal_as_toast, typed
+from composer.views.common import holding, paged, refusal_as_toast, typed
 
 PER_PAGE = 50
 
@@ -25,7 +24,7 @@ def index(request: Request, ruleset: Ruleset) -> HttpResponse:
         .defer("before", "after")
         .annotate(has_texts=~Q(before="", after=""))
     )
-    page = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    page = paged(request, found, PER_PAGE)
     template = "composer/history.html" + ("#found" if wants_fragment(request) else "")
     return render(request, template, {"ruleset": ruleset, "page": page, "search": search})
 

@@ -11,7 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from composer.access import Can, Request, draft_changed, ruleset_view, wants_fragment
+from composer.access import Request, can_edit, draft_changed, ruleset_view, wants_fragment
 from composer.models import Declaration, Rule, Ruleset
 from composer.services import compiled, drafts
 from composer.services.errors import Refused
@@ -158,7 +158,7 @@ def _listing(request: Request, ruleset: Ruleset, follow: Declaration | None = No
         "rules": list(zip(page, nodes, diagnoses, strict=True)),
         "search": typed(request, "q"),
         "show": request.GET.get("show", ""),
-        "editable": request.user.has_perm(Can.EDIT) and not ruleset.archived,
+        "editable": can_edit(request, ruleset),
     }
 
 

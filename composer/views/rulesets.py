@@ -3,7 +3,6 @@
 from copy import copy
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -15,7 +14,7 @@ from composer.microsoft import services as importing
 from composer.models import Flow, Ruleset
 from composer.services import rulesets
 from composer.services.errors import Refused
-from composer.views.common import holding, refusal_as_toast, typed
+from composer.views.common import holding, paged, refusal_as_toast, typed
 
 PER_PAGE = 48
 
@@ -32,7 +31,7 @@ def index(request: Request, model: type[Ruleset] = Ruleset, vocabularies: bool =
         .order_by("name", "pk")
     )
     context = {
-        "page": Paginator(found, PER_PAGE).get_page(request.GET.get("page")),
+        "page": paged(request, found, PER_PAGE),
         "search": search,
         "archived": archived,
         "noun": "vocabulary" if vocabularies else model._meta.verbose_name,
@@ -47,18 +46,23 @@ def index(request: Request, model: type[Ruleset] = Ruleset, vocabularies: bool =
 def new(request: Request) -> HttpResponse:
     require(request.user, Can.CREATE)
     form = NewRulesetForm(request.POST, request.FILES) if request.method == "POST" else NewRulesetForm()
-    if form.is_valid():
-        given, file_name = form.cleaned_data, str(request.FILES.get("file", ""))
-        try:
-            ruleset = importing.create(
-                given["name"], given["file"], request.user, file_name, description=given["description"]
-            )
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            messages.success(request, f"Created “{ruleset}”.")
-            return redirect(ruleset.url("import-report") if importing.is_brl(given["file"]) else ruleset)
+    if form.is_valid() and (response := created(request, form, form.cleaned_data["file"])):
+        return response
     return render(request, "composer/new.html", {"form": form})
+
+
+def created(request: Request, form: NewRulesetForm, text: str) -> HttpResponse | None:
+    """Leads to the new ruleset or vocabulary. A refusal becomes the form's error instead."""
+    given, file_name = form.cleaned_data, str(request.FILES.get("file", ""))
+    try:
+        made = importing.create(
+            given["name"], text, request.user, file_name, description=given["description"]
+        )
+    except Refused as refusal:
+        form.add_error(None, str(refusal))
+        return None
+    messages.success(request, f"Created “{made}”.")
+    return redirect(made.url("import-report") if importing.is_brl(text) else made)
 
 
 @ruleset_view()

@@ -14,7 +14,7 @@ from composer.models import Ruleset
 from composer.services import drafts
 from composer.services.errors import Conflict, Refused
 from composer.services.formats import format_of
-from composer.views.common import posted_number, refusal_as_toast, rules_file
+from composer.views.common import attachment, posted_revision, refusal_as_toast
 
 
 @ruleset_view()
@@ -22,7 +22,7 @@ def edit(request: Request, ruleset: Ruleset) -> HttpResponse:
     if request.method != "POST":
         return _page(request, ruleset, text=drafts.text_of(ruleset))
     text = request.POST.get("text", "")
-    revision = posted_number(request, "overwrite" if "overwrite" in request.POST else "revision")
+    revision = posted_revision(request)
     try:
         drafts.replace(ruleset, text, request.user, revision)
     except Conflict as conflict:
@@ -59,7 +59,7 @@ def upload(request: Request, ruleset: Ruleset) -> HttpResponse:
 
 @ruleset_view()
 def download(request: Request, ruleset: Ruleset) -> HttpResponse:
-    return rules_file(ruleset.slug + ruleset.suffix, drafts.text_of(ruleset))
+    return attachment(ruleset.slug + ruleset.suffix, drafts.text_of(ruleset))
 
 
 def _page(request: Request, ruleset: Ruleset, **context: Any) -> HttpResponse:

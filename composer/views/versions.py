@@ -1,7 +1,6 @@
 """Publishing, approving, rolling back and comparing."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -13,7 +12,7 @@ from composer.services.comparing import Change
 from composer.services.errors import Refused
 from composer.services.formats import format_of
 from composer.services.pieces import digest_of
-from composer.views.common import posted_number, refusal_as_toast, rules_file, typed
+from composer.views.common import attachment, paged, posted_number, refusal_as_toast, typed
 
 PER_PAGE = 30
 CHANGES_PER_PAGE = 100
@@ -21,7 +20,7 @@ CHANGES_PER_PAGE = 100
 
 @ruleset_view()
 def index(request: Request, ruleset: Ruleset) -> HttpResponse:
-    page = Paginator(ruleset.versions.all(), PER_PAGE).get_page(request.GET.get("page"))
+    page = paged(request, ruleset.versions.all(), PER_PAGE)
     context = {"ruleset": ruleset, "page": page, **_choices(ruleset, *_usual_pair(ruleset))}
     if waiting := PublishRequest.objects.filter(ruleset=ruleset).first():
         context |= {"waiting": waiting, "changes": _since_live(ruleset, waiting.source.text)}
@@ -36,8 +35,7 @@ def publish(request: Request, ruleset: Ruleset) -> HttpResponse:
     if request.method == "POST":
         with refusal_as_toast(request):
             outcome = versions.publish(ruleset, request.user, note, request.POST.get("digest"))
-            done = f"{outcome} is live." if isinstance(outcome, Version) else "It now waits for approval."
-            messages.success(request, done)
+            messages.success(request, versions.news_of(outcome))
             return redirect(ruleset.url("versions"))
     text = drafts.text_of(ruleset)
     context = {
@@ -77,7 +75,7 @@ def show(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
 
 @ruleset_view()
 def download(request: Request, ruleset: Ruleset, number: int) -> HttpResponse:
-    return rules_file(
+    return attachment(
         f"{ruleset.slug}-v{number}{ruleset.suffix}", shared.file_text(_version(ruleset, number))
     )
 
@@ -105,7 +103,7 @@ def comparison(request: Request, ruleset: Ruleset) -> HttpResponse:
     old, new = _usual_pair(ruleset)
     old, new = request.GET.get("from", old), request.GET.get("to", new)
     changes = format_of(ruleset).compare(versions.text_named(ruleset, old), versions.text_named(ruleset, new))
-    page = Paginator(changes, CHANGES_PER_PAGE).get_page(request.GET.get("page"))
+    page = paged(request, changes, CHANGES_PER_PAGE)
     context = {"ruleset": ruleset, "tab": "versions", "page": page, **_choices(ruleset, old, new)}
     return render(request, "composer/compare.html", context)
 

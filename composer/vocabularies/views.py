@@ -6,13 +6,13 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from composer.access import Can, Request, require, ruleset_view
+from composer.access import Can, Request, can_edit, require, ruleset_view
 from composer.forms import NewRulesetForm, RulesFileField
 from composer.microsoft import services as importing
 from composer.models import Ruleset, Version
 from composer.services import drafts, shared
-from composer.services.errors import Refused
 from composer.views.common import posted_number, refusal_as_toast
+from composer.views.rulesets import created
 from composer.vocabularies import services
 from engine.language.printer import quote
 from engine.wording import counted
@@ -33,18 +33,10 @@ def new(request: Request) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         text = given["file"] or f"VOCABULARY {quote(given['name'])}\n"
-        try:
-            if not importing.is_brl(text) and not shared.is_vocabulary(text):
-                raise Refused("This file is no vocabulary: it has no line that starts with VOCABULARY.")
-            source = str(request.FILES.get("file", ""))
-            made = importing.create(
-                given["name"], text, request.user, source, description=given["description"]
-            )
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            messages.success(request, f"Created “{made}”.")
-            return redirect(made.url("import-report") if importing.is_brl(text) else made)
+        if not importing.is_brl(text) and not shared.is_vocabulary(text):
+            form.add_error(None, "This file is no vocabulary: it has no line that starts with VOCABULARY.")
+        elif response := created(request, form, text):
+            return response
     return render(request, "composer/vocabularies/new.html", {"form": form})
 
 
@@ -65,7 +57,7 @@ def used(request: Request, ruleset: Ruleset) -> HttpResponse:
         "tab": "facts",
         "usages": usages,
         "offered": offered.exclude(name__in=[each.row.name for each in usages]).select_related("live"),
-        "editable": request.user.has_perm(Can.EDIT) and not ruleset.archived and not ruleset.is_vocabulary,
+        "editable": can_edit(request, ruleset) and not ruleset.is_vocabulary,
     }
     return render(request, "composer/vocabularies/used.html", context)
 

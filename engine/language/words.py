@@ -12,6 +12,7 @@ MAX_MEMBERS = 2000
 MAX_PATH_LENGTH = 10_000
 # Of a priority, a limit and the like, so that each fits a database column.
 MAX_SETTING_DIGITS = 18
+LARGEST_SETTING = 10**MAX_SETTING_DIGITS - 1
 MAX_PROBLEMS_PER_DECLARATION = 20
 
 DECLARATIONS = (

@@ -100,6 +100,8 @@ def test_a_new_type_can_nest_and_extend(shop, submit, fields, heading):
         ("Order", "adding", {"name": "Total"}, "already has a member Total"),
         ("Order", "adding", {"name": "N", "type": "integer", "default": "1.5"}, "whole number"),
         ("Order", "adding", {"name": "N", "type": "date", "default": "1/2/2026"}, "ambiguous"),
+        ("Order", "adding", {"name": "N", "type": "decimal", "default": "1e-200"}, "100 digits"),
+        ("Order", "adding", {"name": "N", "type": "decimal", "default": "1" * 200 + "%"}, "100 digits"),
         ("Order", "adding", {"name": "N", "path": "a..b"}, "keys with dots"),
         ("Order", "adding", {"name": "N", "default": '"a"\nRULE "x"'}, "Expected"),
         ("Order?edit=Total", "editing", {"name": "Country"}, "already has a member Country"),

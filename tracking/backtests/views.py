@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from composer.access import Can, Request, ruleset_view, wants_fragment
 from composer.models import Ruleset
-from composer.views.common import refusal_as_toast, typed
+from composer.views.common import paged, refusal_as_toast, typed
 from engine.errors import RulesError, RulewrightError
 from tracking.backtests import running
 from tracking.backtests.charts import Figure, share, size
@@ -20,7 +20,7 @@ from tracking.backtests.report import Report
 from tracking.batches.fields import RowsField
 from tracking.batches.models import KEPT
 from tracking.models import Run
-from tracking.views.shared import number, paged
+from tracking.views.shared import number
 
 LISTED = 20
 MOST_FIGURES = 24

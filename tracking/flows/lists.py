@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 
 from composer.access import Can, Request, require, ruleset_view, wants_fragment
 from composer.models import Flow
-from composer.views.common import typed
+from composer.views.common import paged, typed
 from engine.errors import InputError, RulewrightError
 from engine.facts.files import dump_json
 from engine.flows.data import read_json
@@ -19,7 +19,7 @@ from tracking.flows.inspection import Inspection
 from tracking.flows.models import LONGEST_NAME
 from tracking.flows.search import find_executions
 from tracking.flows.veil import Veil
-from tracking.views.shared import number, paged
+from tracking.views.shared import number
 
 PER_PAGE = 50
 

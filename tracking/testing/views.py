@@ -3,7 +3,6 @@ from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -12,7 +11,7 @@ from composer.access import Can, Request, require, ruleset_view
 from composer.models import Ruleset
 from composer.services import compiled
 from composer.services.errors import Conflict, Refused
-from composer.views.common import posted_number, refusal_as_toast, rules_file
+from composer.views.common import attachment, paged, posted_number, refusal_as_toast
 from engine.errors import RulesError, RulewrightError
 from engine.facts.files import decoded
 from engine.facts.sheets.values import text_of
@@ -41,7 +40,7 @@ _ORDER = ["failed", "not run", "skipped", "passed"]
 @ruleset_view()
 def index(request: Request, ruleset: Ruleset) -> HttpResponse:
     context = _standing(request, ruleset)
-    page = Paginator(context["tests"], PER_PAGE).get_page(request.GET.get("page"))
+    page = paged(request, context["tests"], PER_PAGE)
     return _page(request, ruleset, "index.html", context | {"page": page})
 
 
@@ -143,7 +142,7 @@ def trace(request: Request, ruleset: Ruleset, pk: int) -> HttpResponseBase:
 @ruleset_view()
 def file(request: Request, ruleset: Ruleset) -> HttpResponseBase:
     if request.method != "POST":
-        return rules_file(ruleset.slug + SUFFIX, services.exported(ruleset, request.user))
+        return attachment(ruleset.slug + SUFFIX, services.exported(ruleset, request.user))
     try:
         if "file" not in request.FILES:
             raise Refused("Choose a file first.")

@@ -6,9 +6,10 @@ from django.shortcuts import render
 from composer.access import Request, ruleset_view
 from composer.models import Ruleset
 from composer.services import compiled
+from composer.views.common import paged
 from tracking.charts import chart
 from tracking.figures import figures
-from tracking.views.shared import number, paged
+from tracking.views.shared import number
 
 PERIODS = {1: "Today", 7: "7 days", 30: "30 days", 90: "90 days"}
 RULES_PER_PAGE = 25

@@ -3,6 +3,7 @@ from typing import Any
 from django.http import Http404, HttpResponse
 
 from composer.access import Request
+from composer.views.common import paged
 from engine.analysis import why as reasons_for
 from engine.analysis import why_not as reasons_against
 from engine.analysis.stepper import overall_changes
@@ -10,7 +11,7 @@ from engine.analysis.table_rows import subjects
 from engine.analysis.unfired import seats, unfired, unfired_in
 from engine.tracing.events import Level
 from tracking.inspection import Inspection
-from tracking.views.shared import fact_choices, number, paged, run_page, run_view
+from tracking.views.shared import fact_choices, number, run_page, run_view
 
 FACTS_PER_PAGE = 20
 RULES_PER_PAGE = 30

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 
 from composer.access import Request
+from composer.views.common import attachment
 from engine.facts.files import dump_json
 from engine.facts.xml import document_text
 from engine.tracing.events import Level
@@ -40,7 +40,7 @@ def exported(inspection: Inspection, level: Level | None) -> dict[str, Any]:
 @run_view
 def as_json(request: Request, inspection: Inspection) -> HttpResponse:
     document = exported(inspection, chosen_level(request, inspection))
-    return _download(dump_json(document, indent=2), "application/json", f"run-{inspection.run.pk}.json")
+    return attachment(f"run-{inspection.run.pk}.json", dump_json(document, indent=2), "application/json")
 
 
 def as_classic_text(inspection: Inspection) -> str:
@@ -55,9 +55,4 @@ def as_classic_text(inspection: Inspection) -> str:
 
 @run_view
 def as_text(request: Request, inspection: Inspection) -> HttpResponse:
-    return _download(as_classic_text(inspection), "text/plain; charset=utf-8", f"run-{inspection.run.pk}.txt")
-
-
-def _download(text: str, content_type: str, name: str) -> HttpResponse:
-    disposition = content_disposition_header(as_attachment=True, filename=name)
-    return HttpResponse(text, content_type, headers={"Content-Disposition": disposition})
+    return attachment(f"run-{inspection.run.pk}.txt", as_classic_text(inspection))

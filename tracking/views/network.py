@@ -7,11 +7,11 @@ from django.shortcuts import render
 from composer.access import Request, ruleset_view
 from composer.models import Ruleset
 from composer.services import compiled
+from composer.views.common import paged
 from engine.analysis.outline import Outline
 from engine.errors import RulesError
 from engine.language.program import Program
 from tracking.drawing import in_arcs, in_columns
-from tracking.views.shared import paged
 
 RULES_PER_PAGE = 16
 

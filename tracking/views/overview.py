@@ -3,10 +3,11 @@ from itertools import islice
 from django.http import HttpResponse
 
 from composer.access import Request
+from composer.views.common import paged
 from tracking.comparison import comparison, listing
 from tracking.inspection import Inspection
 from tracking.views.outcome import summary
-from tracking.views.shared import number, paged, run_page, run_view
+from tracking.views.shared import number, run_page, run_view
 
 FACTS_PER_PAGE = 20
 LINES_PER_PAGE = 300

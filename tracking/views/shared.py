@@ -5,7 +5,6 @@ from functools import wraps
 from itertools import islice
 from typing import Any
 
-from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -44,10 +43,6 @@ def number(request: HttpRequest, name: str, signed: bool = False) -> int | None:
     text = request.GET.get(name, "")
     digits = text.removeprefix("-") if signed else text
     return int(text) if digits.isdecimal() and len(digits) < 19 else None
-
-
-def paged(request: HttpRequest, items: Any, size: int) -> Page[Any]:
-    return Paginator(items, size).get_page(request.GET.get("page"))
 
 
 def fact_choices(narrator: Narrator, chosen: int | None) -> list[tuple[int, str]]:

@@ -1,10 +1,11 @@
 from django.http import HttpResponse
 
 from composer.access import Request
+from composer.views.common import paged
 from engine.analysis.stepper import agenda_after, memory_after
 from engine.tracing.events import Level
 from tracking.inspection import Inspection
-from tracking.views.shared import number, paged, run_page, run_view
+from tracking.views.shared import number, run_page, run_view
 
 FACTS_PER_PAGE = 20
 MATCHES_LISTED = 30

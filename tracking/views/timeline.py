@@ -4,6 +4,7 @@ from typing import Any
 from django.http import HttpResponse
 
 from composer.access import Request
+from composer.views.common import paged
 from engine.language.program import Program
 from engine.tracing.events import (
     KINDS,
@@ -19,7 +20,7 @@ from engine.tracing.events import (
 )
 from engine.tracing.narrator import Narrator
 from tracking.inspection import Inspection
-from tracking.views.shared import fact_choices, number, paged, run_page, run_view
+from tracking.views.shared import fact_choices, number, run_page, run_view
 
 EVENTS_PER_PAGE = 200
 
