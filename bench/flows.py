@@ -59,8 +59,8 @@ WORKLOADS = {
 
 
 class Server:
-    def __init__(self, process: psutil.Process, port: int, token: str) -> None:
-        self.process, self.port = process, port
+    def __init__(self, port: int, token: str) -> None:
+        self.port = port
         self.headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
     def call(self, path: str, body: Json | None = None) -> Any:
@@ -80,7 +80,7 @@ class Server:
         return partial(self.call, f"flows/{slug}/executions/")
 
     def total(self, measure: Callable[[psutil.Process], float]) -> float:
-        return sum(map(measure, [self.process, *self.process.children(recursive=True)]))
+        return sum(map(measure, psutil.Process().children(recursive=True)))
 
     def cpu(self) -> float:
         return self.total(lambda each: sum(each.cpu_times()[:2]))
@@ -95,7 +95,7 @@ def serving(folder: Path) -> Iterator[Server]:
     token = subprocess.check_output([*COMMAND, "token", account, "--role", "admin"], env=variables, text=True)
     with ExitStack() as stack:
 
-        def start(*arguments: str) -> psutil.Process:
+        def start(*arguments: str) -> None:
             process = stack.enter_context(
                 subprocess.Popen(
                     [*COMMAND, *arguments], env=variables, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
@@ -104,11 +104,11 @@ def serving(folder: Path) -> Iterator[Server]:
             stack.callback(process.terminate)
             if not any(b"Ctrl+C" in line for line in process.stdout or ()):
                 sys.exit(f"rulewright {arguments[0]} did not start.")
-            return psutil.Process(process.pid)
 
         if environ.get("RULEWRIGHT_BROKER_URL"):
             start("worker")
-        yield Server(start("serve", "--port", str(port)), port, token.strip())
+        start("serve", "--port", str(port))
+        yield Server(port, token.strip())
 
 
 def check(result: Json, text: str, steps: int) -> None:

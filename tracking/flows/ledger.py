@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 from django.db import connection
-from django.db.models import F, QuerySet, Sum
+from django.db.models import F, Sum
 from django.utils import timezone
 
 from composer.flows.compiled import flow_of
@@ -18,13 +18,15 @@ from engine.flows.failure import Code, Failure
 from engine.flows.ledger import Ledger, waits
 from engine.flows.position import Call, Phase, Progress, Status, Strand
 from engine.flows.step import awaits_callback
-from tracking.flows import models
 from tracking.flows.models import Execution, Watch
 from tracking.flows.naming import enrol, live_version
+from tracking.jobs.queue import rows_of
 
 KEYS_PER_QUERY = 500
 
 # In SQL, because the ORM would take many times longer than the steps do.
+_STRANDS = "SELECT number, body FROM executions_strand WHERE execution_id = %s"
+_SOONEST = "SELECT MIN(due) FROM executions_strand WHERE execution_id = %s"
 _ADD_EVENT = """
     INSERT INTO executions_event (execution_id, at, number, kind, state, visit, strand, subject, details)
     VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)"""
@@ -110,10 +112,11 @@ class StoredLedger(Ledger):
         self.dropped_watches: list[str] = []
 
     def load_due(self, now: float, count: int) -> None:
-        self._load(self.row.strands.filter(due__lte=now).order_by("due", "number")[:count])
+        self._load("due <= %s ORDER BY due, number LIMIT %s", now, count)
 
-    def _load(self, rows: QuerySet[models.Strand]) -> None:
-        for number, body in rows.values_list("number", "body") if self.row.strand_count else ():
+    def _load(self, condition: str, *values: object) -> None:
+        query = f"{_STRANDS} AND {condition}"
+        for number, body in rows_of(query, [self.row.pk, *values]) if self.row.strand_count else ():
             if number not in self.strands:
                 super().keep(read_strand(body))
 
@@ -123,26 +126,25 @@ class StoredLedger(Ledger):
 
     def strand(self, number: int) -> Strand:
         if number not in self.strands:
-            self._load(self.row.strands.filter(number=number))
+            self._load("number = %s", number)
         return self.strands[number]
 
     def holder(self, token: str) -> Strand | None:
         if not (found := self._loaded_holder(token)):
-            self._load(self.row.strands.filter(token=token))
+            self.load_holders([token])
         return found or self._loaded_holder(token)
 
     def load_holders(self, tokens: list[str]) -> None:
-        self._load(self.row.strands.filter(token__in=tokens))
+        self._load(f"token IN ({', '.join(['%s'] * len(tokens))})", *tokens)
 
     def _loaded_holder(self, token: str) -> Strand | None:
         return next((each for each in self.strands.values() if each.token == token and waits(each)), None)
 
     def remove(self, numbers: range) -> Iterable[Strand]:
         if numbers.start < self.row.strand_count:
-            rows = self.row.strands.filter(number__gte=numbers.start, number__lt=numbers.stop)
             if not all(number in self.strands for number in numbers):
-                self._load(rows)
-            rows.delete()
+                self._load("number >= %s AND number < %s", numbers.start, numbers.stop)
+            self.row.strands.filter(number__gte=numbers.start, number__lt=numbers.stop).delete()
         return super().remove(numbers)
 
     def perform(self, call: Call) -> None:
@@ -250,5 +252,5 @@ class StoredLedger(Ledger):
     def next_due(self) -> float | None:
         if self.progress.status is not Status.RUNNING:
             return None
-        timed = self.row.strands.filter(due__isnull=False).order_by("due")
-        return self.progress.next_due(timed.values_list("due", flat=True).first())
+        [(soonest,)] = rows_of(_SOONEST, [self.row.pk])
+        return self.progress.next_due(soonest)

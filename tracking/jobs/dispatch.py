@@ -12,7 +12,7 @@ from django.db import connection, connections
 from structlog import get_logger
 
 from tracking.jobs import running
-from tracking.jobs.queue import news
+from tracking.jobs.queue import news, rows_of
 
 POLL_SECONDS = 0.1
 PAUSE_AFTER_FAULT = 1.0
@@ -30,11 +30,9 @@ class Outlet(Protocol):
 
 def soonest(quick: bool, count: int) -> list[tuple[int, float, float]]:
     """The id of each job, when it is due, and when it was sent."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT id, due, sent FROM jobs_job WHERE quick = %s ORDER BY due LIMIT %s", [quick, count]
-        )
-        return list(cursor.fetchall())
+    return rows_of(
+        "SELECT id, due, sent FROM jobs_job WHERE quick = %s ORDER BY due LIMIT %s", [quick, count]
+    )
 
 
 @contextmanager

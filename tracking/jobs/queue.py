@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from threading import Event
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 
@@ -15,6 +15,12 @@ _SCHEDULE = """
 
 # Set when this process knows that there is something to look at. Other processes find out by polling.
 news = Event()
+
+
+def rows_of(statement: str, values: list[Any]) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return list(cursor.fetchall()) if cursor.description else []
 
 
 class Claim(NamedTuple):

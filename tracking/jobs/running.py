@@ -2,15 +2,13 @@
 
 import time
 import uuid
-from typing import Any
 
 from django.conf import settings
-from django.db import connection
 from django.utils.module_loading import import_string
 from structlog import get_logger
 
 from tracking.jobs.models import Job
-from tracking.jobs.queue import Claim
+from tracking.jobs.queue import Claim, rows_of
 
 LONGEST_BACKOFF = 600
 
@@ -21,7 +19,7 @@ _held: dict[str, int] = {}
 def run(job_id: int) -> None:
     """Does nothing if the job is not due, as when another worker was first."""
     ticket, now = uuid.uuid4().hex, time.time()
-    claimed = _execute(
+    claimed = rows_of(
         "UPDATE jobs_job SET due = %s, ticket = %s, tries = tries + 1, sent = 0 WHERE id = %s AND due <= %s "
         "RETURNING task, key, payload, tries",
         [now + settings.LIMITS.lease_seconds, ticket, job_id, now],
@@ -36,9 +34,9 @@ def run(job_id: int) -> None:
         finally:
             del _held[ticket]
         if again is None:
-            _execute("DELETE FROM jobs_job WHERE id = %s AND ticket = %s", [job_id, ticket])
+            rows_of("DELETE FROM jobs_job WHERE id = %s AND ticket = %s", [job_id, ticket])
         else:
-            _execute(
+            rows_of(
                 "UPDATE jobs_job SET due = %s, tries = %s, ticket = '' WHERE id = %s AND ticket = %s",
                 [again, failures, job_id, ticket],
             )
@@ -54,9 +52,3 @@ def drain(patience: float = 0.1) -> None:
     while job := Job.objects.filter(due__lte=time.time() + patience).order_by("due", "pk").first():
         time.sleep(max(0, job.due - time.time()))
         run(job.pk)
-
-
-def _execute(statement: str, values: list[Any]) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, values)
-        return list(cursor.fetchall()) if cursor.description else []
