@@ -15,10 +15,10 @@ from composer.services import compiled
 from engine.analysis.decision import Failure
 from engine.facts.files import Input
 from engine.language.program import Program
-from engine.language.types import FactType, Kind, Member
+from engine.language.types import FactType, Kind, Member, holders
 from engine.tracing.events import Returned
 from engine.tracing.mask import Mask, Place, hidden
-from engine.tracing.overlaps import holders, json_keys, overlaps
+from engine.tracing.overlaps import json_keys, overlaps
 from engine.tracing.redaction import HIDDEN_ERROR, Redactor
 from tracking.masking import mask_for
 

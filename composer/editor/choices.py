@@ -20,8 +20,7 @@ from engine.language.expressions import ExpressionChecker
 from engine.language.names import Names
 from engine.language.printer import print_expression
 from engine.language.problems import Report
-from engine.language.scope import ancestry
-from engine.language.types import FactType, ListOf, Scalar, Signature, Type
+from engine.language.types import FactType, ListOf, Scalar, Signature, Type, ancestry
 
 # By value, the label.
 type Options = dict[str, str]

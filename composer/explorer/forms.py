@@ -16,7 +16,6 @@ from engine.language.printer import print_expression
 from engine.language.types import Kind, ListOf
 from engine.wording import sentence
 
-SPARE_PARAMETERS = 3
 PATH_HELP = {
     Kind.JSON: "Its key in the JSON, or keys joined by dots, as in ship.country. Empty means its name.",
     Kind.XML: "An XPath from the fact's element, as in Address/City or @id. Empty means its name.",
@@ -267,51 +266,6 @@ class ConstantForm(EntryForm):
             written = {print_expression(item): item for item in node.value.items}
             value = m.List(tuple(written.get(print_expression(item), item) for item in value.items))
         return {"value": value, "is_range": self.cleaned_data["is_range"]}
-
-
-class TypeListWidget(forms.MultiWidget):
-    def decompress(self, value: Any) -> list[str]:
-        return list(value or ())
-
-
-class ParametersField(forms.MultiValueField):
-    def __init__(self, choices: list[tuple[str, str]], count: int) -> None:
-        widgets = [forms.Select({"aria-label": f"Parameter {n + 1}"}, choices) for n in range(count)]
-        super().__init__(
-            [forms.ChoiceField(choices=choices, required=False) for _ in widgets],
-            widget=TypeListWidget(widgets),
-            required=False,
-            label="Takes",
-        )
-
-    def compress(self, data_list: list[str]) -> tuple[m.Name, ...]:
-        return tuple(m.Name(name) for name in data_list if name)
-
-
-class ActionForm(EntryForm):
-    def prepare(self, node: m.Function | m.Method) -> None:
-        super().prepare(node)
-        choices = [("", "\N{EN DASH}"), *TYPE_CHOICES, *((name, name) for name in self.draft.types)]
-        self.fields["parameters"] = ParametersField(choices, len(node.parameters) + SPARE_PARAMETERS)
-        self.initial["parameters"] = [
-            each.name if each.name in self.draft.types else each.name.lower() for each in node.parameters
-        ]
-        self.initial["result"] = node.result.name.lower() if node.result else ""
-
-    def settings(self, node: Any) -> dict[str, Any]:
-        result = self.cleaned_data.get("result")
-        return {"parameters": self.cleaned_data["parameters"], "result": m.Name(result) if result else None}
-
-
-class FunctionForm(ActionForm):
-    first_row = ("name", "result")
-
-    result = forms.ChoiceField(label="Gives", choices=TYPE_CHOICES)
-
-
-class MethodForm(FunctionForm):
-    name = NameField(member=True)
-    result = forms.ChoiceField(label="Gives", required=False, choices=[("", "Nothing"), *TYPE_CHOICES])
 
 
 class NamespaceForm(EntryForm):

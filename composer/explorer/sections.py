@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from composer.explorer import forms
 from composer.explorer.draft import Named
+from composer.explorer.signature_forms import ActionForm, FunctionForm
 from engine.language import model as m
 
 
@@ -43,7 +44,7 @@ SECTIONS = (
         "Actions",
         "action",
         "Something for the calling program to do, such as sending a letter. The result lists each call.",
-        forms.ActionForm,
+        ActionForm,
         m.Function(""),
     ),
     Section(
@@ -52,7 +53,7 @@ SECTIONS = (
         "Functions",
         "function",
         "A calculation or look-up that the calling program supplies, such as a credit score.",
-        forms.FunctionForm,
+        FunctionForm,
         m.Function("", result=m.Name("decimal")),
     ),
     Section(

@@ -15,6 +15,7 @@ from composer.explorer.draft import Draft, Entry
 from composer.explorer.fields import EditingForm
 from composer.explorer.pages import home_of, line, page, relatives
 from composer.explorer.sections import BY_SLUG, SECTIONS
+from composer.explorer.signature_forms import MethodForm
 from composer.models import Declaration, FactBinding, Ruleset
 from composer.services import compiled
 from composer.services.errors import Conflict, Refused
@@ -55,12 +56,12 @@ def fact_type(request: Request, ruleset: Ruleset, pk: int) -> HttpResponseBase:
         "binding": (BindingForm, entry),
     }
     if kind is Kind.CLASS:
-        offered["adding_method"] = (forms.MethodForm, Entry(m.Method(""), entry.row, fact))
+        offered["adding_method"] = (MethodForm, Entry(m.Method(""), entry.row, fact))
     if "settings" in request.GET:
         offered["settings"] = (forms.FactForm, entry)
     if member := _edited(request, entry.members):
         offered["editing"] = (
-            forms.MemberForm if isinstance(member.node, m.Member) else forms.MethodForm,
+            forms.MemberForm if isinstance(member.node, m.Member) else MethodForm,
             member,
         )
     lines = [line(member) for member in entry.members]

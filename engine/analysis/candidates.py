@@ -8,11 +8,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from engine.analysis.checks import is_tie
 from engine.analysis.history import History, Life
-from engine.analysis.scene import Bound, Scene, bindings_of, is_number, ranged_types
+from engine.analysis.scene import Bound, Scene, bindings_of, is_number
 from engine.analysis.unfired import seats
-from engine.language.program import Compare, Constant, Expression, Logic, Operator, Read, Rule, Variable, walk
+from engine.language.footprints import is_tie, members_read, ranged_types
+from engine.language.program import Compare, Constant, Expression, Logic, Operator, Read, Rule, Variable
 from engine.tracing.events import VALUES, Facts
 from engine.translator.probe import Probe
 
@@ -59,7 +59,7 @@ class Search:
     def _moments(self) -> list[int]:
         """The input, and the steps that changed something that the rule looks at."""
         history, rule = self._history, self._rule
-        read = {node.member.name for node in walk(*rule.tests) if isinstance(node, Read)}
+        read = {name for _, name in members_read(rule.tests)}
         seated = self._seatings[0] if len(self._seatings) == 1 else {}
         types = {binding.type for binding in rule.bindings if binding.number not in seated} | self._ranged
         lives = [history.lives[VALUES], *seated.values()]

@@ -8,6 +8,7 @@ from typing import Any, cast
 from msgspec import Struct
 
 from engine.analysis.scene import UNANSWERED, Bound, Scene, is_number
+from engine.language.footprints import is_tie
 from engine.language.program import (
     Arithmetic,
     Builtin,
@@ -55,11 +56,6 @@ class Check(Struct, frozen=True):
     working: str = ""
     parts: list[Check] = []
     missing: list[tuple[int, str]] = []
-
-
-def is_tie(test: Expression) -> bool:
-    """A test that the checker added to keep nested facts with their parent."""
-    return isinstance(test, Compare) and not test.text
 
 
 def check(scene: Scene, test: Expression, bound: Bound) -> Check:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from engine.analysis.scene import ranged_types
+from engine.language.footprints import computed_in, label, ranged_types
 from engine.language.program import (
     Append,
     Assign,
@@ -15,27 +15,19 @@ from engine.language.program import (
     RetractAll,
     Rule,
     Update,
-    computed_by,
     walk,
 )
-from engine.language.types import FactType
+from engine.language.types import FactType, subtypes_among
 
 # A type and one of its members or, with "", its facts coming, going and being updated whole; and
 # whether it is the published value, which conditions see, or the assigned one, which actions see.
 type Channel = tuple[FactType, str, bool]
 
 
-def _label(channel: Channel) -> str:
-    return ".".join(filter(None, (channel[0].name, channel[1])))
-
-
 class Feeds:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._subtypes: dict[FactType, list[FactType]] = defaultdict(list)
-        for kind in (program.values, *program.types.values()):
-            for base in kind.lineage:
-                self._subtypes[base].append(kind)
+        self._subtypes = subtypes_among([program.values, *program.types.values()])
         self._readers: dict[Channel, list[Rule]] = defaultdict(list)
         self._writers: dict[Channel, list[Rule]] = defaultdict(list)
         for rule in program.rules:
@@ -59,14 +51,14 @@ class Feeds:
             for other in table.get(channel, ()):
                 # Changing a value by its own old one, as a counter does, is no news.
                 if channel[2] or other is not rule:
-                    found[other][_label(channel)] = None
+                    found[other][label(channel[:2])] = None
         return {other: list(through) for other, through in found.items()}
 
     def _of(self, kind: FactType, member: str = "", published: bool = True) -> Iterator[Channel]:
         return ((subtype, member, published) for subtype in self._subtypes[kind])
 
     def _read(self, rule: Rule) -> Iterator[Channel]:
-        computed = [value for action in rule.actions for value in computed_by(action)]
+        computed = computed_in(rule)
         for kind in (*(binding.type for binding in rule.bindings), *ranged_types([*rule.tests, *computed])):
             yield from self._of(kind)
         for roots, published in ((rule.tests, True), (computed, False)):

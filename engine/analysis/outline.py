@@ -6,9 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engine.analysis.checks import is_tie
 from engine.analysis.feeds import Feeds
-from engine.analysis.scene import ranged_types
+from engine.language.footprints import is_tie, ranged_types
 from engine.language.program import Program, Rule, Variable
 from engine.language.types import FactType
 from engine.tracing.phrases import describe

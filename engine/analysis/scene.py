@@ -7,7 +7,8 @@ from typing import Any
 
 from engine.analysis.history import History, Life, Write
 from engine.errors import RunError
-from engine.language.program import NOW, TODAY, Expression, HostCall, Range, Read, Rule, Variable, walk
+from engine.language.footprints import members_read
+from engine.language.program import NOW, TODAY, Expression, HostCall, Range, Rule, Variable, walk
 from engine.language.types import FactType, ListOf, Scalar
 from engine.tracing.events import VALUES, Facts
 from engine.translator.probe import Probe, Snapshot
@@ -21,10 +22,6 @@ UNANSWERED = object()
 
 def is_number(value: object) -> bool:
     return isinstance(value, int | Decimal) and not isinstance(value, bool)
-
-
-def ranged_types(nodes: Iterable[Expression]) -> set[FactType]:
-    return {node.variable.type for node in walk(*nodes) if isinstance(node, Range)}
 
 
 def bindings_of(test: Expression, rule: Rule) -> set[int]:
@@ -75,10 +72,7 @@ class Scene:
         return {at: self.snapshot(self.history.lives[number]) for at, number in enumerate((VALUES, *facts))}
 
     def value(self, node: Expression, bound: Mapping[int, Snapshot]) -> object:
-        if (unrecorded := self.history.unrecorded) and any(
-            isinstance(inner, Read) and (inner.variable.type, inner.member.name) in unrecorded
-            for inner in walk(node)
-        ):
+        if (unrecorded := self.history.unrecorded) and not unrecorded.isdisjoint(members_read([node])):
             return UNANSWERED
         try:
             return self._probe.evaluate(node, bound, self.memory)

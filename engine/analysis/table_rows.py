@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from engine.analysis.candidates import EFFORT, KEPT, Near, relative_gap
 from engine.analysis.history import History, Life
-from engine.analysis.scene import UNANSWERED, Bound, Scene, is_number, ranged_types
+from engine.analysis.scene import UNANSWERED, Bound, Scene, is_number
+from engine.language.footprints import ranged_types
 from engine.language.program import Program, Table
 from engine.language.types import Scalar
 from engine.regions.space import Box, Dimension, Sort, Space

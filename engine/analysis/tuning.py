@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from engine.analysis.history import History, Life
 from engine.analysis.scene import Scene, bindings_of
+from engine.language.footprints import expressions_of, members_read
 from engine.language.program import (
     Append,
     Assign,
@@ -16,12 +17,10 @@ from engine.language.program import (
     Perform,
     Program,
     Range,
-    Read,
     Variable,
     walk,
 )
 from engine.language.types import FactType, Kind, Member
-from engine.tracing.mask import expressions_of
 from engine.translator.probe import Probe
 
 # Selectivity is a share, so a sample of each run's facts and of the type's rules is enough.
@@ -114,12 +113,7 @@ def cacheable(program: Program) -> Iterator[tuple[FactType, Member]]:
         if isinstance(action, Assign | Append)
     }
     grown = {action.type for action in actions if isinstance(action, Create) and action.type.parent}
-    read = {
-        (node.variable.type, node.member.name)
-        for rule in rules
-        for node in walk(*rule.tests)
-        if isinstance(node, Read)
-    }
+    read = members_read(test for rule in rules for test in rule.tests)
 
     def can_change_unseen(owner: FactType, member: Member) -> bool:
         """Cautious: any two facts of one kind may share data, and host code may hold any object."""

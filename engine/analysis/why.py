@@ -8,10 +8,11 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from engine.analysis.checks import Check, calculation, check, is_tie
+from engine.analysis.checks import Check, calculation, check
 from engine.analysis.history import History, Life, Write
-from engine.analysis.scene import Bound, Scene, ranged_types
+from engine.analysis.scene import Bound, Scene
 from engine.analysis.unfired import could_have_set
+from engine.language.footprints import is_tie, ranged_types
 from engine.language.program import Append, Assign, Constant, Create, Expression, Range, Read, operands
 from engine.tracing.events import Appended, Asserted, Assigned, Facts
 from engine.tracing.phrases import describe

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from engine.analysis.history import History
+from engine.analysis.reasons import WhyNot
 from engine.analysis.why import Link, why, why_fired
-from engine.analysis.why_not import WhyNot, why_not
+from engine.analysis.why_not import why_not
 from engine.backtest.cases import Case
 from engine.errors import InputError
 from engine.executor.limits import Limits

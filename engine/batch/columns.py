@@ -1,7 +1,7 @@
 """Which member each column of a spreadsheet stands for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from engine.analysis.needs import Needs
 from engine.errors import InputError, closest, did_you_mean
 from engine.facts.convert import shown
 from engine.facts.sheets.reading import folded
-from engine.language.types import FactType, Member
+from engine.language.types import FactType, Member, holders
 
 
 class Target(NamedTuple):
@@ -80,7 +80,7 @@ class Columns:
         certain = {found[0].type for found in options.values() if len(found) == 1}
         self.targets = {place: _chosen(header[place], found, certain) for place, found in options.items()}
         self.unused = [heading for place, heading in enumerate(header) if place not in self.targets]
-        given = {outer for target in self.targets.values() for outer in _with_parents(target.type)}
+        given = {outer for target in self.targets.values() for outer in holders(target.type)}
         self.types = [each for each in needs.types.values() if each in given]
         self._refuse_doubles()
         if not self.targets:
@@ -120,9 +120,3 @@ def _chosen(heading: str, found: list[Target], certain: set[FactType]) -> Target
             f"the column {shown(heading)} could be {found[0]} or {found[1]}; head it with one of these"
         )
     return found[0]
-
-
-def _with_parents(fact_type: FactType | None) -> Iterator[FactType]:
-    while fact_type:
-        yield fact_type
-        fact_type = fact_type.parent

@@ -35,7 +35,7 @@ def export_brl(ruleset: m.Ruleset, name: str) -> Exported:
     declarations = ruleset.declarations
     program, problems = examine(declarations)
     faulty = [(node, found) for node, found in zip(declarations, problems, strict=True) if found]
-    if fatal := [problem for node, found in faulty if not _is_rule(node) for problem in found]:
+    if fatal := [problem for node, found in faulty if not _can_be_left_out(node) for problem in found]:
         raise RulesError(fatal)
     heading, names = heading_in(declarations) or m.Title(name), Vocabulary(declarations)
     bindings = BindingWriter(names)
@@ -73,8 +73,8 @@ def export_brl(ruleset: m.Ruleset, name: str) -> Exported:
     return Exported(_text(documents, left_out), left_out, list(_notes(names, bindings)))
 
 
-def _is_rule(node: m.Declaration) -> bool:
-    return isinstance(node, m.Rule | m.Table) or (isinstance(node, m.Broken) and node.keyword == "RULE")
+def _can_be_left_out(node: m.Declaration) -> bool:
+    return m.is_rule(node) or isinstance(node, m.Table)
 
 
 def _plain_uses(declarations: Sequence[m.Declaration]) -> set[str]:

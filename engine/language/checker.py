@@ -91,7 +91,6 @@ def check_rule(node: m.Rule, names: Names, report: Report) -> p.Rule:
     for action in node.actions:
         with report:
             actions += check_action(checker, action)
-    line = node.line + node.source.count("\n", 0, node.start)
     return p.Rule(
         node.name,
         node.priority,
@@ -102,7 +101,7 @@ def check_rule(node: m.Rule, names: Names, report: Report) -> p.Rule:
         tuple(tests),
         named,
         tuple(actions),
-        line,
+        m.name_line(node),
     )
 
 

@@ -383,3 +383,13 @@ def walk(root: Node) -> Iterator[Node]:
         node = stack.pop()
         yield node
         stack += reversed(list(children(node)))
+
+
+def name_line(node: Declaration) -> int:
+    """The line of its name, which comments over it push down."""
+    return node.line + node.source.count("\n", 0, node.start)
+
+
+def is_rule(node: Declaration) -> bool:
+    """Even one that does not parse."""
+    return isinstance(node, Rule) or (isinstance(node, Broken) and node.keyword == "RULE")

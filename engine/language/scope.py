@@ -6,19 +6,10 @@ from contextlib import contextmanager
 from engine.language import model as m
 from engine.language import program as p
 from engine.language.problems import Place, Refusal, refuse
-from engine.language.types import FactType
+from engine.language.types import FactType, ancestry
 
 # A fact in scope and a number of levels above it.
 type Anchor = tuple[p.Variable, int]
-
-
-def ancestry(fact_type: FactType) -> list[FactType]:
-    """The parent first."""
-    found = []
-    while fact_type.parent:
-        fact_type = fact_type.parent
-        found.append(fact_type)
-    return found
 
 
 def fact_at(anchor: Anchor) -> p.Variable | p.Ancestor:

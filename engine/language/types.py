@@ -1,5 +1,6 @@
 """The types of the language, and fact types with inheritance resolved."""
 
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -90,3 +91,24 @@ class FactType:
 
 
 type Type = Scalar | ListOf | FactType
+
+
+def holders(fact_type: FactType | None) -> Iterator[FactType]:
+    """The type and those that it is nested in."""
+    while fact_type:
+        yield fact_type
+        fact_type = fact_type.parent
+
+
+def ancestry(fact_type: FactType) -> list[FactType]:
+    """The types that it is nested in, the parent first."""
+    return list(holders(fact_type.parent))
+
+
+def subtypes_among(types: Iterable[FactType]) -> dict[FactType, list[FactType]]:
+    """For each type, itself and all that extend it."""
+    found: dict[FactType, list[FactType]] = {}
+    for each in types:
+        for base in each.lineage:
+            found.setdefault(base, []).append(each)
+    return found

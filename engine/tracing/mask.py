@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from engine.language.footprints import expressions_of
 from engine.language.program import (
     Ancestor,
     Append,
@@ -22,11 +23,10 @@ from engine.language.program import (
     Read,
     Rule,
     Variable,
-    computed_by,
     operands,
     walk,
 )
-from engine.language.types import FactType, Member
+from engine.language.types import FactType, Member, holders, subtypes_among
 from engine.tracing.events import (
     VALUES,
     Appended,
@@ -39,15 +39,11 @@ from engine.tracing.events import (
     Tested,
     Updated,
 )
-from engine.tracing.overlaps import holders, overlaps
+from engine.tracing.overlaps import overlaps
 from engine.tracing.phrases import MASKED, describe
 
 # A type's name, or "" for the VALUEs, and a member's name.
 type Place = tuple[str, str]
-
-
-def expressions_of(rule: Rule) -> list[Expression]:
-    return [*rule.tests, *(value for action in rule.actions for value in computed_by(action))]
 
 
 class Mask:
@@ -67,10 +63,8 @@ class Mask:
         self._tests: dict[tuple[str, str], Expression] = {}
         self._rules: set[str] = set()
         self._types = {"": program.values, **program.types} if program else {}
-        self._concrete: dict[FactType, list[str]] = {}
+        self._subtypes = subtypes_among(self._types.values())
         for name, fact_type in self._types.items():
-            for base in fact_type.lineage:
-                self._concrete.setdefault(base, []).append(name)
             self._places |= {(name, member.name) for member in fact_type.members.values() if member.sensitive}
         self._secrets |= self._places
         for name, member in also:
@@ -153,12 +147,12 @@ class Mask:
         )
 
     def _holds(self, fact_type: FactType, member: str) -> bool:
-        return any((name, member) in self._places for name in self._concrete.get(fact_type, ()))
+        return any((each.name, member) in self._places for each in self._subtypes.get(fact_type, ()))
 
     def _add(self, fact_type: FactType, member: str) -> None:
-        for name in self._concrete.get(fact_type, ()):
-            self._places.add((name, member))
-            self._secrets.add((name, member))
+        for each in self._subtypes.get(fact_type, ()):
+            self._places.add((each.name, member))
+            self._secrets.add((each.name, member))
 
     def _hands_over(self, argument: Expression) -> bool:
         """A whole fact hands the host its members and those of the facts nested in it."""

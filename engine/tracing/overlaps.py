@@ -1,10 +1,9 @@
 """Which members may read the same data, judged by the names in their paths. In doubt, they may."""
 
 import re
-from collections.abc import Iterator
 
 from engine.facts.keys import folded_key
-from engine.language.types import FactType, Kind, Member
+from engine.language.types import FactType, Kind, Member, holders
 
 _PREDICATE = re.compile(r"""\[(?:[^\[\]'"]|'[^']*'|"[^"]*")*\]""")
 _BY_LOCAL_NAME = re.compile(r"\*\[local-name\(\) ?= ?'([^']*)'")
@@ -41,13 +40,6 @@ def overlaps(owner: FactType, member: Member, secret_owner: FactType, secret: Me
     name = xml_name(member)
     open_ended = not related and any("//" in (each.path or "") for each in holders(secret_owner))
     return name is None or name in _way_to(secret_owner, secret) or open_ended
-
-
-def holders(fact_type: FactType | None) -> Iterator[FactType]:
-    """The type and those that it is nested in."""
-    while fact_type:
-        yield fact_type
-        fact_type = fact_type.parent
 
 
 def _words(path: str | None) -> set[str]:

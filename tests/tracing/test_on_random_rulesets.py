@@ -7,10 +7,10 @@ import pytest
 from msgspec.structs import replace
 
 from engine.analysis.outline import Outline
+from engine.analysis.reasons import Cause
 from engine.analysis.stepper import agenda_after
 from engine.analysis.tuning import cacheable
 from engine.analysis.unfired import seats
-from engine.analysis.why_not import Cause
 from engine.language.checker import check
 from engine.language.model import Fact, Member
 from engine.language.parser import parse

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.analysis.checks import NOT_KNOWN
-from engine.analysis.why_not import Cause
+from engine.analysis.reasons import Cause
 from engine.facts.files import read_facts
 from engine.tracing.events import Level
 from tests.browsing import EXAMPLES

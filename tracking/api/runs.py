@@ -18,10 +18,11 @@ from composer.api.fields import Form, Moment, VersionChoice
 from composer.api.schema import shape
 from composer.models import Ruleset
 from engine.analysis.history import History
+from engine.analysis.reasons import WhyNot
 from engine.analysis.stepper import FactChange, agenda_after, memory_after, overall_changes
 from engine.analysis.table_rows import subjects
 from engine.analysis.why import Why, why
-from engine.analysis.why_not import WhyNot, why_not
+from engine.analysis.why_not import why_not
 from engine.errors import did_you_mean
 from engine.facts.xml import document_text
 from engine.tracing.events import VALUES, Level

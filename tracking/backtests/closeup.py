@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from composer.services import compiled
 from composer.services.errors import Refused
+from engine.analysis.reasons import Cause, WhyNot
 from engine.analysis.why import Link
-from engine.analysis.why_not import Cause, WhyNot
 from engine.backtest.cases import Incomparable, Recorded, input_text, recorded_case, unpack_case
 from engine.backtest.contest import Contest
 from engine.backtest.differences import Difference

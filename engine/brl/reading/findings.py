@@ -125,7 +125,7 @@ def report_problems(element: Element, declarations: Sequence[m.Declaration], rep
     """What the checker refuses, which includes each gap that the reading left."""
     lines = (each.sourceline or 1 for each in children(element, "rule"))
     for node, problems in zip(declarations, diagnose(declarations), strict=True):
-        is_rule = isinstance(node, m.Rule) or (isinstance(node, m.Broken) and node.keyword == "RULE")
+        is_rule = m.is_rule(node)
         line = next(lines) if is_rule else element.sourceline or 1
         for problem in problems:
             cause = problem.message.removeprefix("The import did not understand this. ")

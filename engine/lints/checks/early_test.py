@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from engine.language import program as p
+from engine.language.footprints import Channel, channel_of, channels_in, label
 from engine.lints.findings import Finding
 from engine.lints.fixes import reordering
-from engine.lints.study.rules import Channel, Studied, channel_of, channels_in, label
+from engine.lints.study.rules import Studied
 from engine.lints.study.survey import Survey
 from engine.regions import values as v
 from engine.regions.space import Dimension, intersection

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from engine.language import program as p
+from engine.language.footprints import channel_of
 from engine.lints.findings import Finding
 from engine.lints.fixes import narrowed_update
 from engine.lints.study.aftermath import values_of
-from engine.lints.study.rules import Studied, channel_of
+from engine.lints.study.rules import Studied
 from engine.lints.study.survey import Survey
 from engine.regions import values as v
 from engine.regions.space import Region, implies, intersection

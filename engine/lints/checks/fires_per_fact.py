@@ -5,7 +5,7 @@ from functools import partial
 
 from engine.language import model as m
 from engine.language import program as p
-from engine.language.scope import ancestry
+from engine.language.types import ancestry
 from engine.lints.findings import Finding, Fix
 from engine.lints.fixes import all_of, changed, conjuncts_of
 from engine.lints.study.joins import equalities, refers_to

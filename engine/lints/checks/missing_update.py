@@ -5,9 +5,10 @@ from functools import partial
 
 from engine.language import model as m
 from engine.language import program as p
+from engine.language.footprints import Channel, channel_of, label
 from engine.lints.findings import Finding, Fix
 from engine.lints.fixes import changed
-from engine.lints.study.rules import Channel, Studied, channel_of, label
+from engine.lints.study.rules import Studied
 from engine.lints.study.survey import Listing, Survey
 
 

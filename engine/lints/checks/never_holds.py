@@ -5,8 +5,8 @@ from itertools import combinations
 
 from engine.language import model as m
 from engine.language import program as p
+from engine.language.footprints import channels_in
 from engine.lints.findings import Finding
-from engine.lints.study.rules import channels_in
 from engine.lints.study.survey import Survey
 
 _MOST_TESTS_PAIRED = 30

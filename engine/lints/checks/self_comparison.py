@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from engine.language import program as p
+from engine.language.footprints import channel_of
 from engine.lints.findings import Finding
-from engine.lints.study.rules import channel_of
 from engine.lints.study.survey import Survey
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from engine.language import model as m
 from engine.language import program as p
+from engine.language.footprints import channels_in
 from engine.language.printer import quote
 from engine.language.tables.describing import example_of
 from engine.lints.findings import Finding
-from engine.lints.study.rules import channels_in
 from engine.lints.study.survey import Survey
 from engine.regions.coverage import Coverage
 from engine.wording import first_few

@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from engine.language import program as p
+from engine.language.footprints import Channel, channel_of, channels_in
 from engine.language.types import Scalar
-from engine.lints.study.rules import Channel, Studied, channel_of, channels_in
+from engine.lints.study.rules import Studied
 from engine.regions import values as v
 from engine.regions.space import Dimension, Region
 

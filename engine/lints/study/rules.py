@@ -1,32 +1,13 @@
 """What one rule looks at and what it changes."""
 
-from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from engine.language import model as m
 from engine.language import program as p
+from engine.language.footprints import channel_of, channels_in, computed_in
 from engine.language.printer import quote
 from engine.language.types import FactType
 from engine.regions.space import Region, Space
-
-# A member of a type or, with "", the coming and going of its facts.
-type Channel = tuple[FactType, str]
-
-
-def channel_of(read: p.Read) -> Channel:
-    return read.variable.type, read.member.name
-
-
-def label(channel: Channel) -> str:
-    return ".".join(filter(None, (channel[0].name, channel[1])))
-
-
-def channels_in(roots: Iterable[p.Expression]) -> Iterator[Channel]:
-    for node in p.walk(*roots):
-        if isinstance(node, p.Read):
-            yield channel_of(node)
-        elif isinstance(node, p.Range):
-            yield node.variable.type, ""
 
 
 class Studied:
@@ -38,7 +19,7 @@ class Studied:
         self.rank = rank
         self._space = space
         self.name = quote(rule.name)
-        self.computed = [each for action in rule.actions for each in p.computed_by(action)]
+        self.computed = computed_in(rule)
         # Dicts, as sets with an order.
         self.tested = dict.fromkeys(channels_in(rule.tests))
         self.used = dict.fromkeys(channels_in(self.computed))

@@ -7,13 +7,14 @@ from functools import cached_property
 from engine.errors import Problem
 from engine.language import model as m
 from engine.language import program as p
+from engine.language.footprints import Channel, label
 from engine.language.types import FactType
 from engine.lints.findings import Finding, Fix, Severity
 from engine.lints.silencing import allowed_codes
 from engine.lints.study.aftermath import Aftermath
 from engine.lints.study.index import RuleIndex
 from engine.lints.study.kinship import Kinship
-from engine.lints.study.rules import Channel, Studied, label
+from engine.lints.study.rules import Studied
 from engine.lints.study.timing import Timing
 from engine.regions.space import Space
 
@@ -129,16 +130,12 @@ class Survey:
             severity=severity,
             message=message,
             subject=getattr(node, "name", ""),
-            line=line or (rules[0].line if isinstance(about, Studied) else _name_line(node)),
+            line=line or (rules[0].line if isinstance(about, Studied) else m.name_line(node)),
             declared_at=node.line,
             rules=tuple(dict.fromkeys(each.name for each in rules)),
             members=labels,
             fix=fix(),
         )
-
-
-def _name_line(node: m.Declaration) -> int:
-    return node.line + node.source.count("\n", 0, node.start)
 
 
 def _is_counted(kind: FactType) -> bool:

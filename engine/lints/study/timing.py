@@ -6,8 +6,9 @@ from heapq import heappop, heappush
 from typing import TYPE_CHECKING
 
 from engine.language import program as p
+from engine.language.footprints import Channel, channel_of
 from engine.lints.study.aftermath import values_of
-from engine.lints.study.rules import Channel, Studied, channel_of
+from engine.lints.study.rules import Studied
 from engine.regions import values as v
 from engine.regions.space import Dimension
 
