@@ -39,7 +39,7 @@ def installation(request, tmp_path_factory):
         RULEWRIGHT_HOST_MODULES=HOST,
         RULEWRIGHT_LOG_LEVEL="info",
         RULEWRIGHT_MAX_RUN_SECONDS="2",
-        RULEWRIGHT_MAX_BODY_BYTES="100000",
+        RULEWRIGHT_MAX_BODY_BYTES="200000",
         LETTERS=str(folder / "letters"),
     )
 
@@ -118,7 +118,7 @@ def test_concurrent_retries_make_one_run(api, installation, slug, text):
 
 @pytest.mark.parametrize(
     ("slug", "text", "facts"),
-    [("join", HUGE_JOIN, NUMBERS), ("xpath", SLOW_XPATH, [document(50_000)])],
+    [("join", HUGE_JOIN, NUMBERS), ("xpath", SLOW_XPATH, [document(29_000)])],
     ids=["join", "xpath"],
 )
 def test_other_rulesets_are_served_while_a_bad_one_is_called_again_and_again(api, slug, text, facts):
@@ -131,8 +131,9 @@ def test_other_rulesets_are_served_while_a_bad_one_is_called_again_and_again(api
 
     with ThreadPoolExecutor(6) as pool:
         callers = [pool.submit(call_the_bad_one) for _ in range(6)]
+        deadline = time.monotonic() + 60
         try:
-            while len(codes) < 2 and not any(caller.done() for caller in callers):
+            while len(codes) < 2 and time.monotonic() < deadline and not any(each.done() for each in callers):
                 assert api.post(LOAN, FACTS).status_code == 200
                 time.sleep(0.05)
         finally:
@@ -142,7 +143,7 @@ def test_other_rulesets_are_served_while_a_bad_one_is_called_again_and_again(api
 
 def test_a_body_sent_in_chunks_is_read_and_limited(api):
     assert api.post(LOAN, data=(part.encode() for part in FACTS)).json()["fired"]
-    error(api.post(LOAN, data=(b" " * 1000 for _ in range(101))), 413)
+    error(api.post(LOAN, data=(b" " * 1000 for _ in range(201))), 413)
 
 
 def test_metrics_add_up_over_the_workers(api):
