@@ -124,8 +124,7 @@ def declare(request: Request, ruleset: Ruleset) -> HttpResponse:
 
 
 def _add_member(request: Request, ruleset: Ruleset, owner: str, line: str) -> None:
-    row = ruleset.facts.filter(name=owner).first()
-    fact, added = row and drafts.node_of(row), parse_declaration(f"FACT {owner}\n{line}")
-    if not (row and isinstance(fact, m.Fact) and isinstance(added, m.Fact)):
-        raise Refused(f"{owner} has changed meanwhile. Add the member under Facts.")
-    drafts.edit(row, request.user, members=fact.members + added.members)
+    added = parse_declaration(f"FACT {owner}\n{line}")
+    if not isinstance(added, m.Fact):
+        raise Refused(f"That is no member of {owner}. Add it under Facts.")
+    drafts.add_members(ruleset, owner, added.members, request.user)

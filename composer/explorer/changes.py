@@ -14,6 +14,7 @@ from composer.services.pieces import joined
 from engine.language import model as m
 from engine.language.checker import diagnose
 from engine.language.parser import parse_declaration
+from engine.language.paths import prefixes_in
 from engine.language.uses import find_uses, rename
 
 
@@ -53,15 +54,10 @@ def users_of(ruleset: Ruleset, entry: Entry) -> list[Declaration]:
     everything = rows.in_order(ruleset)
     declarations = [parse_declaration(row.text) for row in everything]
     if isinstance(entry.node, m.Namespace):
-        found = [index for index, node in enumerate(declarations) if _has_prefix(node, entry.node.name)]
+        found = [index for index, node in enumerate(declarations) if entry.node.name in prefixes_in(node)]
     else:
         found = [use.index for use in find_uses(declarations, *entry.target)]
     return [everything[index] for index in found if everything[index] != entry.row]
-
-
-def _has_prefix(declaration: m.Declaration, prefix: str) -> bool:
-    paths = [getattr(node, "path", None) for node in (declaration, *getattr(declaration, "members", ()))]
-    return any(path and f"{prefix}:" in path.value for path in paths)
 
 
 def _rename(ruleset: Ruleset, entry: Entry, name: str, user: User) -> None:

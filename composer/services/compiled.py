@@ -12,7 +12,7 @@ from engine.errors import Problem, RulesError
 from engine.language import model
 from engine.language.checker import diagnose
 from engine.language.parser import parse
-from engine.language.sharing import link
+from engine.language.sharing import Expansion, link
 
 CACHED_RULES = 50_000
 # A ruleset weighs its rules and this many more, which also bounds the number of small ones.
@@ -31,6 +31,12 @@ def draft_model(ruleset: Ruleset) -> model.Ruleset:
 def vocabulary(ruleset: Ruleset) -> model.Ruleset:
     """Every declaration but the rules."""
     return model_of(rows.text_in(ruleset.facts.all(), ruleset.others.all()))
+
+
+def shared_types(ruleset: Ruleset) -> set[str]:
+    """The names of the fact types that its vocabularies declare."""
+    uses = model_of(rows.text_in(ruleset.others.filter(keyword="USE"))).declarations
+    return {node.name for node in Expansion(uses).declarations if isinstance(node, model.Fact)}
 
 
 def problems(ruleset: Ruleset) -> list[Problem]:

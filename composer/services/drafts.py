@@ -8,7 +8,7 @@ from django.db.models import Max
 from msgspec import structs
 
 from composer.models import AuditEntry, Declaration, MemberBinding, Rule, Ruleset
-from composer.services import rows
+from composer.services import compiled, rows
 from composer.services.errors import Conflict, Refused
 from composer.services.formats import format_of
 from composer.services.pieces import Piece, cut
@@ -21,6 +21,7 @@ from engine.language.printer import print_declaration
 
 __all__ = [
     "add",
+    "add_members",
     "delete",
     "duplicate",
     "edit",
@@ -87,6 +88,19 @@ def edit[Row: Declaration](row: Row, user: User, revision: int | None = None, **
         _refresh(row, revision)
         _edit(row, user, fields)
     return row
+
+
+def add_members(
+    ruleset: Ruleset, owner: str, members: tuple[model.Member | model.Method, ...], user: User
+) -> None:
+    """A type that only a vocabulary declares gets a FACT in the draft, which adds to it."""
+    with rows.locked(ruleset):
+        if row := ruleset.facts.filter(name=owner).first():
+            edit(row, user, members=(*getattr(sound_node_of(row), "members", ()), *members))
+        elif owner not in compiled.shared_types(ruleset):
+            raise Refused(f"Someone renamed or deleted {owner} meanwhile, so nothing was added to it.")
+        elif members:
+            add(ruleset, print_declaration(model.Fact(owner, members=members)), user)
 
 
 def edit_member(member: MemberBinding, user: User, revision: int | None = None, **fields: Any) -> None:

@@ -95,7 +95,7 @@ def surroundings(ruleset: Ruleset, node: m.Grid, row: Declaration | None) -> lis
 def missing_fact(ruleset: Ruleset, node: m.Grid) -> str:
     if isinstance(node, m.Table) or ruleset.facts.filter(name=node.name).exists():
         return ""
-    return fact_for(node)
+    return "" if node.name in compiled.shared_types(ruleset) else fact_for(node)
 
 
 def save(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from engine.errors import did_you_mean
+from engine.language import model as m
 from engine.language.types import Kind
 from engine.language.words import MAX_DEPTH, MAX_PATH_LENGTH
 
@@ -41,6 +42,13 @@ def path_fault(path: str, kind: Kind, namespaces: Mapping[str, str]) -> str | No
     return None
 
 
+def prefixes_in(declaration: m.Declaration) -> set[str]:
+    """The namespace prefixes that its paths name."""
+    parts = (declaration, *declaration.members) if isinstance(declaration, m.Fact) else ()
+    paths = (_QUOTED.sub("''", part.path.value) for part in parts if part.path)
+    return {prefix for path in paths for prefix in _PREFIX.findall(path)}
+
+
 def _xpath_fault(path: str, namespaces: Mapping[str, str]) -> str | None:
     # Imported here, so that a ruleset without XML does not wait for lxml.
     from engine.facts.convert import Unfit
@@ -59,7 +67,7 @@ def _xpath_fault(path: str, namespaces: Mapping[str, str]) -> str | None:
     for function in _CALL.findall(bare):
         if function not in _CALLABLE:
             return f"XPath 1.0 has no function {function}.{did_you_mean(function, _CALLABLE)}"
-    if _nested_searches(bare) > MAX_NESTED_SEARCHES:
+    if nested_searches(path) > MAX_NESTED_SEARCHES:
         return (
             "This XPath searches the whole document inside a search that is inside another, which takes too "
             "long. Start the inner ones with ./ or compare facts in a rule."
@@ -67,11 +75,11 @@ def _xpath_fault(path: str, namespaces: Mapping[str, str]) -> str | None:
     return "An XPath here cannot use variables." if "$" in bare else None
 
 
-def _nested_searches(bare: str) -> int:
+def nested_searches(path: str) -> int:
     """The power of the document's size that the path's time can reach. Nothing can interrupt it."""
     # For each open bracket: the searches around it, and those up to here in the path that is being read.
     levels, most = [[0, 0]], 0
-    for found in _SEARCH.finditer(bare):
+    for found in _SEARCH.finditer(_QUOTED.sub("''", path)):
         level = levels[-1]
         if found["search"]:
             level[1] += 1

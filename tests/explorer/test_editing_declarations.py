@@ -264,3 +264,14 @@ def test_declarations_with_mistakes_do_not_stop_the_others_from_being_edited(mak
     assert "fact type B" in signed_in.get(url_of(ruleset, "constants?edit=C")).text
     assert submit(ruleset, "A?edit=X", "editing", type="text") == []
     assert "X: text" in drafts.text_of(ruleset)
+
+
+def test_a_prefix_is_used_only_where_a_path_names_it(make_ruleset, signed_in):
+    ruleset = make_ruleset("""NAMESPACE o = "urn:o"
+FACT Purchase XML AT "/po:Order[@kind = 'o:x']"
+FACT Offer XML
+  Total: decimal AT "o:Total"
+NAMESPACE po = "urn:po"
+""")
+    url = f"/rulesets/test/facts/uses/{ruleset.others.get(name='o').pk}/o/"
+    assert [row.name for row, _ in signed_in.get(url).context["users"]] == ["Offer"]

@@ -94,7 +94,7 @@ class ReviewForm(forms.Form):
 
     def save(self, draft: Draft, user: User) -> list[str]:
         """Gives the names of the types that were added or added to."""
-        data, names = self.cleaned_data, {name: name for name in draft.types}
+        data, names = self.cleaned_data, {name: name for name in draft.vocabulary.types}
         added: list[m.Declaration] = []
         touched = []
         with changes.guarded(draft.ruleset):
@@ -107,7 +107,7 @@ class ReviewForm(forms.Form):
                 if not proposed.name:
                     added += [m.Value(each.name, each.type, optional=each.optional) for each in members]
                 elif proposed.declared:
-                    _extend(draft, proposed.name, members, user)
+                    drafts.add_members(draft.ruleset, proposed.name, members, user)
                     touched.append(proposed.name)
                 elif data[f"{number}-wanted"] and (not proposed.parent or proposed.parent in names):
                     names[proposed.name] = name = data[f"{number}-name"]
@@ -133,13 +133,4 @@ def _fact(proposed: ProposedType, name: str, parent: str | None, members: tuple[
     kind: m.Kind | None = "XML" if proposed.kind is Kind.XML and not parent else None
     return m.Fact(
         name, kind, parent=m.Name(parent) if parent else None, path=_path(proposed, name), members=members
-    )
-
-
-def _extend(draft: Draft, name: str, members: tuple[m.Member, ...], user: User) -> None:
-    entry = draft.types.get(name)
-    if not (entry and entry.row):
-        raise Refused(f"Someone renamed or deleted {name} meanwhile. Give the sample again.")
-    drafts.edit(
-        entry.row, user, entry.row.revision, members=(*(each.node for each in entry.members), *members)
     )

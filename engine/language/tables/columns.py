@@ -6,6 +6,7 @@ from datetime import date
 from engine.language import model as m
 from engine.language import program as p
 from engine.language.actions import check_action
+from engine.language.choices import literal_for, refuse_outside
 from engine.language.conversions import NULL, NUMBERS, ORDERED, described, is_null
 from engine.language.expressions import ExpressionChecker, conjuncts
 from engine.language.printer import quote
@@ -21,7 +22,7 @@ from engine.language.tables.cells import (
     read_result,
 )
 from engine.language.tables.literals import read_literal, texts_in, write_literal
-from engine.language.types import FactType, ListOf, Scalar
+from engine.language.types import FactType, ListOf, Member, Scalar
 from engine.wording import shorten
 
 # 18-25, 18 to 25 and 65+.
@@ -98,6 +99,8 @@ class InputColumn:
         if operator not in ("=", "!=") and (self._listed or self._item not in ORDERED):
             raise Refusal(f"{operator} does not apply to {described(self.subject.type)}.", 0, 0, code="type")
         value = _fixed(operand, self._item)
+        if operator in ("=", "!=") and isinstance(self.subject, p.Read) and not self._listed:
+            _refuse_outside(self.subject.member, value)
         sign = p.Operator.CONTAINS if self._listed else p.Operator("=" if negated else operator)
         shown = f"{'NOT ' * negated}CONTAINS" if self._listed else operator
         return (
@@ -139,9 +142,15 @@ class OutputColumn:
             return ()
         if isinstance(result, Formula):
             return (self._action(result.node),)
-        if self._appends:
-            return (p.Append(self.target, _fixed(result, self._type)),)
-        return (p.Assign(self.target, NULL if result.lower() == "null" else _fixed(result, self._type)),)
+        value = NULL if result.lower() == "null" and not self._appends else _fixed(result, self._type)
+        _refuse_outside(self.target.member, value)
+        return ((p.Append if self._appends else p.Assign)(self.target, value),)
+
+
+def _refuse_outside(member: Member, value: p.Constant) -> None:
+    if member.choices:
+        for each in value.value if isinstance(value.value, tuple) else [value.value]:
+            refuse_outside(member, literal_for(each), p.Constant(each, value.type))
 
 
 def _only_value(tests: tuple[p.Expression, ...]) -> object:

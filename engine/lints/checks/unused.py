@@ -6,6 +6,7 @@ from functools import partial
 
 from engine.language import model as m
 from engine.language.lexer import TEXT, WORD
+from engine.language.paths import prefixes_in
 from engine.language.tables.cells import table_formulas
 from engine.language.tables.grid import heading_of
 from engine.lints.findings import Finding
@@ -39,10 +40,5 @@ def _names_in(node: m.Declaration) -> set[str]:
     text = heading_of(node.source)
     if isinstance(node, m.Table):
         text = " ".join([text, *(formula.text for _, _, formula in table_formulas(node))])
-    names = set(_NAME.findall(text))
-    if isinstance(node, m.Fact):
-        paths = [
-            part.path.value for part in m.walk(node) if isinstance(part, m.Fact | m.Member) and part.path
-        ]
-        names.update(re.findall(r"([\w.-]+):", " ".join(paths)))
+    names = set(_NAME.findall(text)) | prefixes_in(node)
     return names if isinstance(node, m.Rule | m.Table | m.Broken) else names - {getattr(node, "name", "")}
