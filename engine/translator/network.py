@@ -78,7 +78,8 @@ class Network:
             pattern.rises = (changes or refreshed) if plan.eager else (changes and helped)
             pattern.reseeded = pattern.rises or effects.may_insert(owner)
             pattern.watched |= refreshed or (changes and plan.doubts)
-            plan.remembers |= refreshed or (pattern.reseeded and len(plan.carried) > 1)
+            # A new fact of any other pattern could find a match that the driver finds too.
+            plan.remembers |= refreshed or (pattern.reseeded and pattern is not plan.driver)
         plan.remembers |= plan.can_rise
         # A group's lock that nothing lifts already stops a second firing.
         locked = plan.rule.group is not None and not plan.lock_lifts and not plan.eager
