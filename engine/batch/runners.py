@@ -75,6 +75,8 @@ class LineRunner:
         try:
             inputs = [*inputs_in(line, self._type), *self._shared]
             result = self._ruleset.run(*inputs, now=plan.now, limits=plan.limits)
+            if plan.limits is None:
+                result.check_size()
         except (InputError, RunError) as error:
             return Done(line.number, dump_json({"line": line.number, "error": str(error)}), str(error))
         return Done(line.number, dump_json({"line": line.number} | result.as_dict()), "")

@@ -13,6 +13,8 @@ from engine.facts.json_facts import JsonFact
 
 type FactsByType = dict[str, list[dict[str, Any]]]
 
+MOST_MEGABYTES_PRINTED = 512
+
 
 class Result(Struct):
     values: dict[str, Any]
@@ -29,7 +31,7 @@ class Result(Struct):
         """The parts that JSON can hold."""
         return {name: getattr(self, name) for name in self.__struct_fields__ if name != "objects"}
 
-    def check_size(self, megabytes: int) -> None:
+    def check_size(self, megabytes: int = MOST_MEGABYTES_PRINTED) -> None:
         """Raises LimitError. For a result that is to be written out."""
         parts = self.values, self.facts, self.retracted, self.documents, self.calls, self.fired
         try:

@@ -11,11 +11,22 @@ from engine.facts.json_text import dump_json, error_at, read_object
 if TYPE_CHECKING:
     from engine.facts.xml import Document
 
-__all__ = ["MAX_BYTES", "Input", "check_size", "decoded", "dump_json", "read_facts", "read_pasted"]
+__all__ = [
+    "MAX_BYTES",
+    "Input",
+    "check_count",
+    "check_size",
+    "decoded",
+    "dump_json",
+    "read_facts",
+    "read_pasted",
+]
 
 type Input = dict[str, Any] | Document
 
 MAX_BYTES = 256 * 1024 * 1024
+# Even an empty document takes kilobytes of memory.
+MAX_INPUTS = 50_000
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 XML_BYTES = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*<")
@@ -46,10 +57,18 @@ def read_pasted(text: str, *, lists: bool = False) -> list[Input]:
     inputs: list[Input] = []
     position = _skip_space(text, 0)
     while position < len(text):
+        check_count(len(inputs) + 1)
         found, end = _read_next(text, position, lists)
         inputs.append(found)
         position = _skip_space(text, end)
     return inputs
+
+
+def check_count(inputs: int) -> None:
+    if inputs > MAX_INPUTS:
+        raise InputError(
+            f"At most {MAX_INPUTS:,} objects and documents are read at once. List facts inside one."
+        )
 
 
 def decoded(data: bytes) -> str:

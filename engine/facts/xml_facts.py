@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Any
 from engine.errors import InputError
 from engine.executor.memory import Fact, at, missing
 from engine.executor.state import State
-from engine.facts.convert import Converter, Unfit, converter
+from engine.facts.convert import Converter, Unfit, converter, shown
 from engine.facts.xml import Document, XmlMember, XmlSelector, copy_document, place
-from engine.facts.xml_names import SpellingCheck, member_names, names_in
+from engine.facts.xml_names import SpellingCheck, member_names, names_in, xpath_parts
 from engine.facts.xml_paths import Element
+from engine.language.paths import nested_searches
 from engine.language.program import Program
 from engine.language.types import FactType, Kind, Member
 
 if TYPE_CHECKING:
     from engine.translator.machine import Machine
 
+# Nothing can interrupt an XPath.
+MAX_ELEMENTS_SEARCHED_TWICE = 30_000
 _MOST_CHILDREN = 100
 _MOST_SHAPES = 256
 _ABSENT = -1
@@ -103,12 +106,19 @@ class XmlIntake:
         namespaces = machine.program.namespaces
         self._selectors = {each: XmlSelector(each, namespaces, siblings(each.parent)) for each in types}
         self._check_spelling = SpellingCheck(machine.program)
+        paths = [str(part.path) for part in xpath_parts(machine.program)]
+        self._quadratic = next((path for path in paths if nested_searches(path) > 1), None)
         self._top = [each for each in types if each.parent is None]
 
     def take(self, s: State, source: Document | Element) -> None:
         document = copy_document(source)
         root = document.getroot()
         self._check_spelling(root)
+        if self._quadratic and sum(1 for _ in root.iter("*")) > MAX_ELEMENTS_SEARCHED_TWICE:
+            raise InputError(
+                f"The XPath {shown(self._quadratic)} searches the whole document inside another search, so a "
+                f"document may have {MAX_ELEMENTS_SEARCHED_TWICE:,} elements. Compare facts in a rule."
+            )
         if not self._load(s, root, self._top, None):
             known = ", ".join(f"{each.name} at {each.path or '/' + each.name}" for each in self._top)
             raise InputError(

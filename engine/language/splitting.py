@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from engine.errors import Problem, RulesError
 from engine.language.lexer import WORD
-from engine.language.words import DECLARATIONS, MAX_RULESET_LENGTH
+from engine.language.words import DECLARATIONS, MAX_DECLARATIONS, MAX_RULESET_LENGTH
 
 _OPERATOR_WORDS = "AND|OR|NOT|IN|IS|MOD|BETWEEN|CONTAINS|STARTS|ENDS|MATCHES|THEN|IF|FOR|WHERE"
 # A member or a value may be named like a keyword, but then a symbol or an operator follows it.
@@ -59,6 +59,9 @@ def split(text: str) -> list[Piece]:
             del spans[owner + 1 :]
             spans[owner][1] = number + 1
     _keep_closing_comment(spans, owner)
+    if len(spans) > MAX_DECLARATIONS:
+        message = f"A ruleset may have {MAX_DECLARATIONS:,} declarations."
+        raise RulesError([Problem(message, spans[MAX_DECLARATIONS][0] + 1, 1, code="limit")])
     ends = [0, *(end for _, end in spans)]
     return [
         Piece("\n".join(lines[first:end]), first + 1, first - before)

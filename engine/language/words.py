@@ -3,6 +3,7 @@
 # In characters.
 MAX_RULESET_LENGTH = 20_000_000
 MAX_DECLARATION_LENGTH = 2_000_000
+MAX_DECLARATIONS = 200_000
 # Of an expression, and of types that extend or lie in one another.
 MAX_DEPTH = 50
 MAX_BINDINGS = 16

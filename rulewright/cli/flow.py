@@ -129,7 +129,9 @@ class _Folder:
 
     def run_rules(self, execute: Execute, facts: Sequence[Input], call: Call) -> Outcome:
         try:
-            return outcome_of(self.ruleset(execute.ruleset).run(*facts).as_dict())
+            result = self.ruleset(execute.ruleset).run(*facts)
+            result.check_size()
+            return outcome_of(result.as_dict())
         except Failure:
             raise
         except RulewrightError as error:

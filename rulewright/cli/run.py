@@ -7,8 +7,6 @@ from engine.executor.interceptor import Interceptor
 from engine.facts.files import dump_json
 from rulewright.cli.files import load_inputs, load_rules
 
-MOST_MEGABYTES_PRINTED = 512
-
 
 def perform(options: Namespace) -> int:
     ruleset = load_rules(options.rules, options.name)
@@ -24,7 +22,7 @@ def perform(options: Namespace) -> int:
     def run(interceptor: Interceptor | None = None) -> None:
         with redirect_stdout(sys.stderr):
             result = ruleset.run(*inputs, interceptor=interceptor, now=clock)
-        result.check_size(MOST_MEGABYTES_PRINTED)
+        result.check_size()
         sys.stdout.buffer.write(dump_json(result.as_dict(), indent=2).encode() + b"\n")
         sys.stdout.flush()
 

@@ -68,7 +68,7 @@ def test_a_download_uploads_as_the_same_text_under_its_title(signed_in, shop):
     ("content", "message"),
     [
         ('RULESET "Café"'.encode("cp1252"), "not UTF-8"),
-        ('RULESET "a"'.encode("utf-16-le"), "NUL"),
+        (b'RULESET "a\0"', "NUL"),
         (b"", "empty"),
     ],
 )

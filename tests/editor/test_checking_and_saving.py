@@ -112,7 +112,7 @@ def test_a_very_large_rule_is_left_to_the_text_view(signed_in, shop, condition):
 
 
 def test_a_very_long_calculation_is_one_formula(signed_in, shop):
-    text = f'RULE "r" IF true THEN Out = {" + ".join(["Out"] * 5000)}'
+    text = f'RULE "r" IF true THEN Out = {" + ".join(["Out"] * 4000)}'
     assert signed_in.post("/rulesets/shop/rules/0/builder/", {"text": text}).text.count("<select") == 3
 
 

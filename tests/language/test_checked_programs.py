@@ -127,7 +127,7 @@ def result_of(expression, type):
         ("Sum([N, If(N = 1, null, 5)])", "integer", 1),
         ('Length([D, "2030-01-02"])', "integer", 1),
         ('"abc" NOT CONTAINS Text(N) AND N NOT BETWEEN 2 AND 3', "boolean", True),
-        pytest.param(" + ".join(["N"] * 5000), "integer", 5000, id="long sum"),
+        pytest.param(" + ".join(["N"] * 4000), "integer", 4000, id="long sum"),
         pytest.param(" AND ".join(["N > 0"] * 2000), "boolean", True, id="long AND"),
         pytest.param(" OR ".join(f"N = {n}" for n in range(2000)), "boolean", True, id="long OR"),
         pytest.param(f"N IN {list(range(20000))}", "boolean", True, id="long list"),

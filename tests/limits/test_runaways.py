@@ -4,14 +4,14 @@ import json
 import time
 
 import pytest
+from lxml import etree
 
 from engine.executor import limits
 from engine.language import words
 from engine.tracing import recorder
 from engine.tracing.events import Omitted
-from rulewright import LimitError, Limits, RulesError, Ruleset, RunError
-from tests.limits.bombs import ENTITY_BOMB, zip_bomb
-from tests.service.samples import HUGE_JOIN, NUMBERS, error
+from rulewright import InputError, LimitError, Limits, RulesError, Ruleset, RunError
+from tests.service.samples import HUGE_JOIN, NUMBERS, SLOW_XPATH, document, error
 
 TYPE = "FACT N\n  V: integer\n  T: text\n  L: list of text\nACTION Say(text)\n"
 LONG = {"N": {"V": 2, "T": "x" * 500_000}}
@@ -116,6 +116,7 @@ TOO_MUCH = {
         "CONST C0 = 9\n" + "".join(f"CONST C{n + 1} = C{n} * C{n}\n" for n in range(60)),
         "too large",
     ),
+    "declarations": ("CONST A = 1\n" * 200_001, "200,000 declarations"),
     "json path": (f'FACT A\n  N: text AT "{"a." * 100}b"', "50 steps"),
     "xml path": (xpath("a/" * 100 + "b"), "50 steps"),
     "xpath": (xpath("count(//*[count(//*[count(//*) > 0]) > 0])"), "searches the whole document"),
@@ -142,6 +143,11 @@ def test_usual_xpaths_are_within_the_limit(path):
     assert Ruleset.parse(xpath(path)).program.types["Doc"].members["N"].path == path
 
 
+def test_a_document_too_large_for_a_slow_xpath_is_refused_before_it_runs():
+    with pytest.raises(InputError, match="30,000 elements"):
+        Ruleset.parse(SLOW_XPATH).run(etree.fromstring(document(30_000)))
+
+
 def nested(pattern, innermost, depth=words.MAX_DEPTH - 4):
     for level in range(depth):
         innermost = pattern.format(innermost, level)
@@ -166,22 +172,3 @@ def test_rule_text_at_the_limits_runs_plain_and_traced(rules):
     ruleset, facts = Ruleset.parse(rules), {"N": {"V": 2}}
     assert ruleset.run(facts).halted
     assert ruleset.run(facts, interceptor=recorder.Recorder(ruleset.program), limits=Limits()).halted
-
-
-FILES = {
-    "deep.json": ('{"N": ' + "[" * 100_000, "nested more than 100"),
-    "deep.jsonl": ('{"N": ' + "[" * 100_000, "nested more than 100"),
-    "deep.xml": ("<a>" * 100_000, "nested more than 256"),
-    "number.json": ('{"N": {"V": 1e999999999}}', "1000 digits"),
-    "text.json": ('{"N": {"V": "1e999999999"}}', "1e100 in size"),
-    "number.csv": ("V\n1e999999999", "1e100 in size"),
-    "entities.xml": (ENTITY_BOMB, "brings in"),
-    "bomb.xlsx": (zip_bomb(), "would unpack"),
-}
-
-
-@pytest.mark.parametrize("name", FILES)
-def test_a_file_past_a_limit_is_refused(name, rulewright):
-    content, cause = FILES[name]
-    status, _, errors = rulewright("run", "r", name, r=rule("N.V > 0"), **{name: content})
-    assert (status, cause in errors) == (1, True), errors

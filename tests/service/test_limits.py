@@ -79,7 +79,7 @@ def test_the_time_limit_stops_a_slow_xpath_and_its_run_can_be_looked_at(api, sig
     address = live(SLOW_XPATH)
     assert api.post(address, [document(3)]).json()["halted"]
     limit(run_seconds=0.1)
-    failure = error(api.post(address, [document(50_000)]), 422)
+    failure = error(api.post(address, [document(29_000)]), 422)
     assert "inside an XPath" in failure["message"]
     for _, path in addresses():
         if "/runs/1/" in path:

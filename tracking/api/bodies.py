@@ -4,9 +4,10 @@ from contextlib import suppress
 from typing import Any, TypeGuard
 
 from django.http import HttpRequest
+from lxml import etree
 
 from engine.errors import InputError
-from engine.facts.files import Input, read_facts, read_pasted
+from engine.facts.files import Input, check_count, read_facts, read_pasted
 
 
 def inputs_in(request: HttpRequest) -> list[Input]:
@@ -18,16 +19,18 @@ def inputs_in(request: HttpRequest) -> list[Input]:
     if not request.body.strip():
         raise InputError("The body is empty. For a run on no facts, send {}.")
     found = _read(request.body, request.encoding or "utf-8")
-    return [each for given in found for each in (inputs_of(given[""]) if _is_list(given) else [given])]
+    return inputs_of([each for given in found for each in (given[""] if _is_list(given) else [given])])
 
 
 def inputs_of(given: Any) -> list[Input]:
     """Of a JSON value: an object of facts, an XML document as text, or a list of those."""
     inputs: list[Input] = []
-    for position, item in enumerate(given if isinstance(given, list) else [given], 1):
+    items = given if isinstance(given, list) else [given]
+    check_count(len(items))
+    for position, item in enumerate(items, 1):
         if isinstance(item, str):
             inputs.append(read_facts(item, f"Input #{position}"))
-        elif isinstance(item, dict):
+        elif isinstance(item, dict | etree._ElementTree):
             inputs.append(item)
         else:
             raise InputError(f"Input #{position}: expected an object of facts, or an XML document as text")

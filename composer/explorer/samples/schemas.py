@@ -10,12 +10,12 @@ from xmlschema import XMLSchema11, XMLSchemaException
 from xmlschema.validators import XsdElement, XsdGroup
 
 from composer.explorer.samples.instances import key_of
+from composer.explorer.samples.schema_size import XSD, trim
 from composer.explorer.samples.shapes import Samples, Shape
 from engine.errors import InputError
 from engine.facts.xml_paths import Element
 from engine.language.types import Scalar
 
-XSD = "{http://www.w3.org/2001/XMLSchema}"
 # Types that refer to each other describe far more paths than their text is long.
 MAX_ELEMENTS = 5000
 
@@ -72,6 +72,7 @@ def _build(roots: Sequence[Element]) -> Any:
             source.remove(reference)
         for reference in source.iterchildren(f"{XSD}import"):
             reference.attrib.pop("schemaLocation", None)
+    trim(sources)
     try:
         with warnings.catch_warnings(action="ignore"):
             return XMLSchema11(sources, validation="lax", allow="none", use_fallback=False)

@@ -28,6 +28,9 @@ MAX_HELD_BYTES = 100 * 2**20
 # Real workbooks unpack to about ten times their size.
 MAX_GROWTH = 100
 _ALWAYS_ALLOWED_BYTES = 10 * 2**20
+# One formatted cell far to the right stands for all the empty ones before it.
+_ALWAYS_ALLOWED_CELLS = 2_000_000
+_CELLS_PER_BYTE = 10
 _ZERO_PADDED = re.compile("00+")
 
 
@@ -67,11 +70,16 @@ def _rows(stream: IO[bytes], sheet: Any) -> Iterator[tuple[int, list[str]]]:
     """A formula gives its saved result. One that has none, or an error, stays the text that was typed."""
     sheet.reset_dimensions()
     results: Iterator[Sequence[object]] | None = None
-    taken = 0
+    taken, cells_left = 0, _ALWAYS_ALLOWED_CELLS + _CELLS_PER_BYTE * stream.seek(0, 2)
     with ExitStack() as stack:
         for number, cells in enumerate(sheet.iter_rows(), 1):
             if number > MAX_ROWS:
                 raise InputError(f"it has more than {MAX_ROWS:,} rows")
+            if (cells_left := cells_left - len(cells)) < 0:
+                column = get_column_letter(len(cells))
+                raise InputError(
+                    f"its rows reach to column {column} with next to nothing in them; save it as CSV"
+                )
             texts = list(map(_shown, cells))
             if formulas := [place for place, cell in enumerate(cells) if cell.data_type == "f"]:
                 results = results or stack.enter_context(_saved_results(stream, sheet.title))
