@@ -49,7 +49,8 @@ def worded(rule: m.Rule, names: Names) -> m.Rule:
             return tuple(map(reworded, node))
         if not isinstance(node, m.Node) or isinstance(node, m.Binding | m.Control):
             return node
-        inner = replace(node, **{name: reworded(getattr(node, name)) for name in _parts(node)})
+        given: list[str]
+        inner: Any = replace(node, **{name: reworded(getattr(node, name)) for name in _parts(node)})
         match node:
             case m.Name(name):
                 reference, given, written = name, [], name

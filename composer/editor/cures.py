@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from composer.editor.choices import Choices
 from engine.errors import Problem
 from engine.language import model as m
-from engine.language.bindings import Mentions
+from engine.language.bindings import all_bindings
 from engine.language.names import Names
 from engine.language.printer import print_declaration, quote
 from engine.language.types import FactType, ListOf, Scalar, Type
@@ -38,7 +38,7 @@ def cures_for(
         yield Cure(f"Change to {shorten(problem.suggestion)}", problem.suggestion, start, end)
     if not isinstance(node, m.Rule):
         return
-    bound = [binding.type.name for binding in _bindings(node, names)]
+    bound = [binding.type.name for binding in all_bindings(node, names.types)]
     match problem.code:
         case "duplicate":
             name = quote(f"{node.name} (2)")
@@ -47,16 +47,12 @@ def cures_for(
             wanted = (problem.suggestion or "").removeprefix("EXISTS(").partition(" ")[0]
             yield _listing(node, [wanted], f"Require a fact of type {wanted}")
         case "group" if isinstance(peer, m.Rule):
-            expected = [binding.type.name for binding in _bindings(peer, names)]
+            expected = [binding.type.name for binding in all_bindings(peer, names.types)]
             missing = [name for name in dict.fromkeys(expected) if name not in bound]
             if sorted(bound + missing) == sorted(expected):
                 yield _listing(node, missing, f"Apply it to each {' and '.join(missing)}")
         case "unknown-action" | "unknown-member" | "unknown-name":
             yield from _declarations(node, start, names)
-
-
-def _bindings(rule: m.Rule, names: Names) -> list[m.Binding]:
-    return [*rule.bindings, *Mentions(rule, names.types).bindings()]
 
 
 def _listing(rule: m.Rule, types: list[str], label: str) -> Cure:

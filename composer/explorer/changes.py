@@ -66,7 +66,7 @@ def _rename(ruleset: Ruleset, entry: Entry, name: str, user: User) -> None:
     text = joined(
         (texts.get(index, row.text), row.blank_lines_before) for index, row in enumerate(everything)
     )
-    before = compiled.problems(ruleset)
+    before = drafts.problems(ruleset)
     if len(after := compiled.problems_in(text)) > len(before):
         known = {problem.message for problem in before}
         cause = next((problem for problem in after if problem.message not in known), after[0])

@@ -17,7 +17,7 @@ from composer.explorer.pages import home_of, line, page, relatives
 from composer.explorer.sections import BY_SLUG, SECTIONS
 from composer.explorer.signature_forms import MethodForm
 from composer.models import Declaration, FactBinding, Ruleset
-from composer.services import compiled
+from composer.services import drafts
 from composer.services.errors import Conflict, Refused
 from composer.views.common import posted_number, refusal_as_toast
 from engine.language import model as m
@@ -142,7 +142,7 @@ def _submit(request: Request, draft: Draft, form: EditingForm) -> HttpResponse |
         form.add_error(None, str(refusal))
         return None
     messages.success(request, f"{'Added' if entry.is_new else 'Saved'} {node.name}.")
-    if form.may_break_rules and (problems := compiled.problems(draft.ruleset)):
+    if form.may_break_rules and (problems := drafts.problems(draft.ruleset)):
         messages.warning(request, f"The draft has a mistake to correct under Rules: {problems[0].message}")
     return redirect(home_of(draft, row) + ("?more" if entry.is_new and not isinstance(node, m.Fact) else ""))
 

@@ -39,10 +39,6 @@ def shared_types(ruleset: Ruleset) -> set[str]:
     return {node.name for node in Expansion(uses).declarations if isinstance(node, model.Fact)}
 
 
-def problems(ruleset: Ruleset) -> list[Problem]:
-    return problems_in(rows.text_of(ruleset))
-
-
 def problems_in(text: str) -> list[Problem]:
     return [problem for _, problem in faults_in(text)]
 

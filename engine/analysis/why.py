@@ -6,7 +6,7 @@ from itertools import islice
 from operator import attrgetter
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from engine.analysis.checks import Check, calculation, check
 from engine.analysis.history import History, Life, Write
@@ -145,7 +145,7 @@ class _Tracer:
             if member and values and not isinstance(values[-1], Constant):
                 hidden = history.mask.covers(life.type.name if life.number else "", member)
                 working = "" if hidden else calculation(acting, values[-1], acting.bind(firing.facts))
-                made[source] = Made(*astuple(source), describe(values[-1]), working)
+                made[source] = replace(made[source], formula=describe(values[-1]), working=working)
         tests = [test for test in rule.tests if not is_tie(test) and not isinstance(test, Constant)]
         return Link(
             step,

@@ -12,7 +12,7 @@ from msgspec import Struct
 from engine.brl.naming import declarable, free_name
 from engine.brl.xpaths import step_names, steps_of
 from engine.language import model as m
-from engine.language.bindings import Mentions
+from engine.language.bindings import all_bindings
 from engine.language.printer import print_declaration
 from engine.language.sharing import SHARED
 
@@ -45,7 +45,7 @@ def offers_in(declarations: Sequence[m.Declaration]) -> list[Offer]:
     places = {name: steps for name in facts if (steps := _place(name, facts))}
     crossed: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for rule in (node for node in declarations if isinstance(node, m.Rule)):
-        bound = {each.type.name for each in (*rule.bindings, *Mentions(rule, facts).bindings())}
+        bound = {each.type.name for each in all_bindings(rule, facts)}
         for pair in combinations(
             sorted(bound & places.keys(), key=lambda name: (len(places[name]), name)), 2
         ):

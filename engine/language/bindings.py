@@ -90,6 +90,11 @@ class Mentions:
         return None
 
 
+def all_bindings(rule: m.Rule, types: Container[str]) -> list[m.Binding]:
+    """Those under FOR, then those that it only names."""
+    return [*rule.bindings, *Mentions(rule, types).bindings()]
+
+
 def _lopsided(name: str, branch: m.Expression) -> Refusal:
     message = (
         f"Only some branches of this OR name {name}, so with no {name} the others would not count either. "

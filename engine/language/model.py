@@ -236,7 +236,7 @@ class Limit(Declared):
 
 
 class Chaining(Declared):
-    explicit: bool = True
+    """CHAINING EXPLICIT."""
 
 
 class Repeats(Declared):

@@ -87,7 +87,7 @@ class Vocabulary(Names):
             case m.Limit():
                 self.firing_limit = node.firings
             case m.Chaining():
-                self.explicit_chaining = node.explicit
+                self.explicit_chaining = True
             case m.Repeats():
                 self.first_of_repeats = True
             case m.Namespace():

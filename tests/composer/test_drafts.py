@@ -64,7 +64,7 @@ def test_a_priority_too_large_for_the_language_changes_nothing(shop, shop_text, 
 
 def test_a_rule_with_errors_is_saved_and_reported_at_its_line(shop, ada):
     drafts.save(shop.rules.get(name="Small"), 'RULE "Small"\nIF Order.Totl > 1\nTHEN Halt', ada)
-    assert [(problem.line, problem.suggestion) for problem in compiled.problems(shop)] == [(17, "Total")]
+    assert [(problem.line, problem.suggestion) for problem in drafts.problems(shop)] == [(17, "Total")]
 
 
 def test_a_rule_that_no_longer_parses_keeps_its_place_in_the_list(shop, ada):
@@ -150,7 +150,7 @@ def test_copies_get_names_of_their_own(shop, ada):
         "Small (copy)",
         "Free",
     ]
-    assert compiled.problems(shop) == []
+    assert drafts.problems(shop) == []
 
 
 def test_a_moved_rule_takes_its_neighbours_priority_and_fires_there(shop, ada):

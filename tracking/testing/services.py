@@ -9,7 +9,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from composer.models import AuditEntry, Ruleset, Source
-from composer.services import compiled, rows
+from composer.services import compiled, drafts, rows
 from composer.services.errors import Conflict, Refused, TooLarge
 from engine.errors import InputError
 from engine.facts.files import dump_json
@@ -121,7 +121,7 @@ def take_in(ruleset: Ruleset, text: str, user: User) -> int:
 
 def _draft_for(ruleset: Ruleset, tests: Iterable[SavedTest]) -> Source | None:
     """Kept with a recorded test, so that what the draft hides now stays hidden."""
-    wanted = any(test.recorded for test in tests) and not compiled.problems(ruleset)
+    wanted = any(test.recorded for test in tests) and not drafts.problems(ruleset)
     return compiled.snapshot(ruleset) if wanted else None
 
 
