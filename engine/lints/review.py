@@ -18,6 +18,7 @@ from engine.lints.checks import (
     fires_twice,
     missing_update,
     never_holds,
+    never_missing,
     overwritten,
     percent_added,
     self_comparison,
@@ -33,7 +34,7 @@ MOST_FINDINGS = 200
 
 CHECKS = (
     *(endless_loop, missing_update, overwritten, fires_twice, broad_update, early_test, fires_per_fact),
-    *(self_comparison, percent_added, never_holds, duplicates, unjoined, table_gaps, unused),
+    *(self_comparison, percent_added, never_holds, never_missing, duplicates, unjoined, table_gaps, unused),
 )
 
 

@@ -30,6 +30,14 @@ BANDS = 'TABLE "A" {}\n| IF Order.Total | THEN Order.Fee |\n'
 
 # The code, and the rules. The finding stands on "A".
 FOUND = {
+    "a test for a member that must be given": (
+        "never-missing",
+        'RULE "A" IF Order.Tier IS NULL THEN Order.Fee = 5',
+    ),
+    "a stand-in for a value that must be given": (
+        "never-missing",
+        'VALUE Extra: decimal\nRULE "A" IF true THEN Order.Fee = Coalesce(Extra, 0)',
+    ),
     "assigned, tested and never published": (
         "missing-update",
         EXPLICIT
@@ -174,6 +182,16 @@ FOUND = {
 
 # The code that a careless check would give, and the rules.
 SOUND = {
+    "a test for a value that may be left out": (
+        "never-missing",
+        'VALUE Code: text OPTIONAL\nRULE "A" IF Code IS NULL THEN Order.Fee = 5',
+    ),
+    "later rules only adjust the value that is found missing": (
+        "early-test",
+        """RULE "Rate" PRIORITY 2 IF Order.Total > 9 THEN Order.Sum = 100
+        RULE "A" PRIORITY 1 IF Order.Sum IS NULL THEN Notify("no rate")
+        RULE "Load" IF Order.Tier = "new" THEN Order.Sum = Round(Order.Sum * 120%, 2)""",
+    ),
     "the member is published": (
         "missing-update",
         EXPLICIT

@@ -10,6 +10,7 @@ from engine.lints.findings import Finding
 from engine.lints.fixes import reordering
 from engine.lints.study.rules import Studied
 from engine.lints.study.survey import Survey
+from engine.lints.study.timing import strict_reads
 from engine.regions import values as v
 from engine.regions.space import Dimension, intersection
 
@@ -100,9 +101,17 @@ def _spoils_condition(survey: Survey, rule: Studied, channel: Channel, feeder: S
             if isinstance(dimension.node, p.Range) and _only_helps(dimension, wanted, channel, survey):
                 continue
             plain = isinstance(dimension.node, p.Read) and channel_of(dimension.node) == channel
+            # `Premium = Premium * 2` gives no value to a Premium that has none.
+            if plain and wanted == v.NULL and _only_adjusts(feeder, channel):
+                continue
             if not (plain and all(each.get(dimension, v.EVERYTHING).within(wanted) for each in after)):
                 return True
     return False
+
+
+def _only_adjusts(feeder: Studied, channel: Channel) -> bool:
+    writes = [each for each in feeder.writes if channel_of(each.target) == channel]
+    return all(channel in map(channel_of, strict_reads(each.value)) for each in writes) and bool(writes)
 
 
 def _only_helps(dimension: Dimension, wanted: v.Values, channel: Channel, survey: Survey) -> bool:

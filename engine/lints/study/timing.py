@@ -68,7 +68,7 @@ class Timing:
                 for box in self._where(node)[:1]:
                     yield from (need for item in box.items() for need in self._needed_for(*item))
         elif not wanted.null:
-            for read in _strict_reads(*filter(None, (node, dimension.other))):
+            for read in strict_reads(*filter(None, (node, dimension.other))):
                 if self.start(channel_of(read)) == v.NULL:
                     yield channel_of(read), None
 
@@ -156,10 +156,10 @@ def _binds(rule: Studied, created: p.Create) -> bool:
     return any(each.type in created.type.lineage for each in rule.rule.bindings)
 
 
-def _strict_reads(*nodes: p.Expression) -> Iterator[p.Read]:
+def strict_reads(*nodes: p.Expression) -> Iterator[p.Read]:
     """The members without which the expressions are null."""
     for node in nodes:
         if isinstance(node, p.Read):
             yield node
         elif isinstance(node, p.Arithmetic | p.Builtin | p.Compare):
-            yield from _strict_reads(*p.operands(node))
+            yield from strict_reads(*p.operands(node))
