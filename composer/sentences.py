@@ -88,6 +88,8 @@ def _test(node: m.Expression) -> SafeString:
             return _joined([_grouped(operand) for operand in operands], f" {operator.lower()} ")
         case m.Not(operand=m.Aggregate(function="EXISTS") as exists):
             return format_html("there is no {}", _range(exists))
+        case m.Not(operand=m.Name() | m.Access() as flag):
+            return format_html("{} is false", _value(flag))
         case m.Not(operand=operand):
             return format_html("not ({})", _test(operand))
         case m.Aggregate(function="EXISTS"):

@@ -76,7 +76,8 @@ def at(place: str, error: Exception) -> Unfit:
 
 def missing(member: Member, hint: str = "") -> Unfit:
     advice = hint or " Give it, or declare it OPTIONAL or with a DEFAULT."
-    return at(member.name, Unfit(f"it is missing, and the rules need it.{advice}"))
+    sought = f" at {member.path}" if member.path else ""
+    return at(member.name, Unfit(f"it is missing{sought}, and the rules need it.{advice}"))
 
 
 def retract_all(s: State, memories: Iterable[Iterable[Fact]]) -> None:

@@ -21,7 +21,7 @@ def shown(html):
         ("IF true THEN D = 0; Halt", "Always set D to 0 and end the run."),
         (
             'IF X IN ["a", "b"] AND (Y BETWEEN 1 AND 2 OR NOT Z) THEN Append(L, "<b>")',
-            'If X is one of "a", "b" and (Y is between 1 and 2 or not (Z is true)), then add "<b>" to L.',
+            'If X is one of "a", "b" and (Y is between 1 and 2 or Z is false), then add "<b>" to L.',
         ),
         (
             "FOR o: Order IF NOT EXISTS(l: Line IN o WHERE l.Q IS NULL) AND X > 1 THEN Retract(o)",

@@ -248,3 +248,15 @@ def test_whatever_is_proposed_accepts_its_own_sample(declare):
         except InputError as error:
             pytest.fail(f"{error}\n{sample}\n{text}")
     assert accepted
+
+
+def test_a_name_made_of_two_keys_does_not_stutter(declare):
+    text, _ = declare(
+        "<Bill><PartyName><Name>A</Name></PartyName><Price><PriceAmount>2.5</PriceAmount></Price>"
+        "<Car><Group>14</Group></Car></Bill>"
+    )
+    assert lines(text)[1:] == [
+        '  PartyName: text AT "PartyName/Name"',
+        '  PriceAmount: decimal AT "Price/PriceAmount"',
+        '  CarGroup: integer AT "Car/Group"',
+    ]

@@ -11,6 +11,7 @@ from engine.language.types import Scalar
 
 # A price of 10 in one sample is 10.50 in the next, so a whole number is an integer only under such a name.
 _COUNTING = {"age", "count", "days", "id", "months", "no", "number", "qty", "quantity", "year", "years"}
+_COUNTING |= {"band", "group", "rank", "tier"}
 # XML does not tell digits from numbers, and these are not for arithmetic.
 _IDENTIFYING = {"code", "id", "no", "phone", "postcode", "ref", "reference", "sku", "ssn", "zip"}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")

@@ -22,7 +22,15 @@ def member_names(route: Route, capital: bool) -> list[str]:
     if len(names) > 1 and route[-1].repeats and singular(names[-2]) == names[-1]:
         names.pop()
     capital &= len(names) > 1
-    return [word_from(*names[-2:], capital=capital), word_from(*names, capital=capital)]
+    return [word_from(*_unrepeated(names[-2:]), capital=capital), word_from(*names, capital=capital)]
+
+
+def _unrepeated(names: list[str]) -> list[str]:
+    """`Price/PriceAmount` is a PriceAmount, and `PartyName/Name` a PartyName."""
+    outer, inner = names[:1], names[1:]
+    if inner and inner[0].startswith(outer[0]):
+        return inner
+    return outer if inner and outer[0].endswith(inner[0][:1].upper() + inner[0][1:]) else names
 
 
 def first_free(wishes: list[str], taken: Collection[str], *, member: bool = False) -> str:
