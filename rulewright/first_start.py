@@ -9,11 +9,15 @@ from composer.models import Ruleset
 from composer.services import rulesets, versions
 from composer.services.pieces import title_in
 from engine.flows.checker import check_flow
+from tracking.testing.services import take_in
 
 _DESCRIPTIONS = {
+    "claims": "An example: what a claim pays and who decides, for the flow Claim handling.",
     "discounts": "An example: of a group of rules, the one with the highest priority wins.",
     "employees": "An example: a rule on a type also sees the types that extend it.",
+    "invoices": "An example: checks on an invoice and its lines, in XML with namespaces.",
     "loan": "An example, and a good start: two rules that chain, on XML documents.",
+    "motor": "An example: a premium from a rate table, reference data and 30 rules.",
     "order": "An example: nested lines, a sum over them, and shipping by country.",
 }
 
@@ -29,6 +33,8 @@ def load_examples() -> None:
         name, description = title_in(text) or path.stem, _DESCRIPTIONS.get(path.stem, "")
         example = rulesets.create(name, text, installer, slug=path.stem, description=description)
         versions.publish(example, installer, "An example that comes with Rulewright.")
+        if (tests := path.with_suffix(".tests.yaml")).exists():
+            take_in(example, tests.read_text(encoding="utf-8"), installer)
     for path in sorted(
         set(settings.EXAMPLES.glob("*/*.yaml")) - set(settings.EXAMPLES.glob("*/*.tests.yaml"))
     ):

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.errors import InputError
 from engine.facts.files import read_facts
 from engine.ruleset import Ruleset
 
@@ -58,3 +59,27 @@ def test_each_order_is_priced_from_its_own_lines():
     assert (near["Shipping"], near["Total"], near["Due"]) == (0, Decimal("150.10"), "2026-04-15")
     assert near["Notes"] == ["10% off PAPER"]
     assert (far["Shipping"], far["Total"]) == (Decimal("12.50"), Decimal("15.80"))
+
+
+@pytest.mark.parametrize(("quote", "total"), [("family-car", "276.84"), ("young-driver", "1005.91")])
+def test_a_motor_quote_is_priced(quote, total):
+    assert run("motor", f"{quote}.json").facts["Quote"][0]["Total"] == Decimal(total)
+
+
+def test_an_invoice_is_paid_or_returned_with_its_mistakes():
+    assert run("invoices", "correct/*").values == {"Problems": [], "Decision": "pay"}
+    assert run("invoices", "with-mistakes/*").values == {
+        "Problems": ["Line 1 should come to 328.00", "An invoice over 250 needs an order number"],
+        "Decision": "return",
+    }
+
+
+def test_an_invoice_in_another_namespace_is_told_where_a_member_was_sought():
+    invoice = (EXAMPLES / "invoices/correct/invoice.xml").read_bytes().replace(b"BasicComponents-2", b"Other")
+    with pytest.raises(InputError, match="Number: it is missing at cbc:ID,"):
+        Ruleset.load(EXAMPLES / "invoices/invoices.rules").run(read_facts(invoice, "invoice.xml"))
+
+
+def test_a_windscreen_is_paid_at_once():
+    values = run("claims", "broken-windscreen.json").values
+    assert (values["Route"], values["Payout"]) == ("pay", 380)

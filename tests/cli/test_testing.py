@@ -32,7 +32,7 @@ def judge(rulewright):
 
 def test_the_examples_pass_and_make_every_rule_fire(rulewright):
     status, output, _ = rulewright("test", str(EXAMPLES), "--min-coverage", "100")
-    assert (status, output.count("passed")) == (0, 2)
+    assert (status, output.count("passed")) == (0, 5)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -103,3 +104,19 @@ def test_the_example_runs_without_django():
     )
     assert exact(done.stdout)["output"] == {"Message": "Dear Applicant A, your loan of 180000 is approved."}
     assert b"warning" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("claim", "answer", "outcome"),
+    [
+        ("broken-windscreen.json", "Decline", ("paid", "the rules")),
+        ("claim-handling.input.json", "Approve", ("paid", "a handler")),
+        ("claim-handling.input.json", "Decline", ("refused", "a handler")),
+    ],
+)
+def test_a_claim_is_decided_by_the_rules_or_by_a_handler(flow, claim, answer, outcome):
+    folder = EXAMPLES / "claims"
+    Path("claims.rules").write_bytes((folder / "claims.rules").read_bytes())
+    options = "--input", str(folder / claim), "--answer", f'Ask a handler={{"answer": "{answer}"}}'
+    output = exact(flow((folder / "claim-handling.yaml").read_text(), *options)[1])["output"]
+    assert (output["decision"], output["decidedBy"]) == outcome
