@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from lxml import etree
 from msgspec import Struct
 
 from engine.errors import InputError
@@ -26,6 +27,7 @@ class Record(Struct):
 
 class Assembler:
     def __init__(self, namespaces: Mapping[str, str]) -> None:
+        self._namespaces = dict(namespaces)
         self._key_path = cache(_key_path)
         self._selector = cache(lambda fact_type: XmlSelector(fact_type, namespaces))
         self._writer = cache(
@@ -44,6 +46,10 @@ class Assembler:
                     facts.setdefault(record.type.name, []).append(self._as_json(record))
             except Unfit as cause:
                 raise InputError(f"{record.type} cannot be made from its members alone: {cause}.") from None
+        if self._namespaces:
+            for root in roots:
+                # Or each element would declare its own prefix.
+                etree.cleanup_namespaces(root, top_nsmap=self._namespaces)
         return [*([facts] if facts else []), *(root.getroottree() for root in roots)]
 
     def _as_json(self, record: Record) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def test_a_token_is_created_used_and_revoked(page, live_loan, live_server):
     assert requests.get(f"{live_server.url}/api/rulesets/loan/", headers=headers).status_code == 401
 
 
-@pytest.mark.parametrize("example", ["loan", "order", "discounts"])
+@pytest.mark.parametrize("example", ["loan", "order", "invoices", "motor"])
 def test_the_calls_on_the_api_tab_run_as_they_are(page, make_ruleset, ada, example):
     from composer.tokens import services
 

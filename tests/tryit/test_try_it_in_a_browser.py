@@ -90,3 +90,12 @@ def test_what_is_typed_beside_it_is_saved_and_then_run(page, loan):
     page.get_by_role("button", name="Save and run").click()
     expect(result).to_contain_text("Halted")
     assert Run.objects.count() == 3
+
+
+def test_the_rule_and_the_price_are_in_sight_together(page, make_ruleset):
+    make_ruleset((EXAMPLES / "motor" / "motor.rules").read_text(encoding="utf-8"), "Motor")
+    page.goto("/rulesets/motor/")
+    page.get_by_role("link", name="High mileage").click()
+    page.get_by_role("button", name="Family car").click()
+    expect(page.get_by_role("link", name="276.84")).to_be_in_viewport()
+    expect(page.get_by_role("region", name="Then")).to_be_in_viewport()

@@ -49,8 +49,8 @@ def test_the_form_makes_xml_documents_and_the_run_is_recorded(loan, send):
     answer = send(loan, APPLICANT, run="draft")
     assert fired(answer) == ["Evaluate income", "Evaluate credit rating"]
     assert answer.context["as_text"].splitlines() == [
-        "<Application><Name>Zoë &lt;Li&gt;</Name><SSN>007</SSN><Income>40000</Income></Application>",
-        "<Property><Price>225000</Price></Property>",
+        *("<Application>", "  <Name>Zoë &lt;Li&gt;</Name>", "  <SSN>007</SSN>", "  <Income>40000</Income>"),
+        *("</Application>", "<Property>", "  <Price>225000</Price>", "</Property>"),
     ]
     run = Run.objects.get()
     assert (run.caller, run.version) == ("ada", None)
@@ -78,7 +78,9 @@ def test_types_that_select_from_one_root_share_a_document(make_ruleset, send):
         'FACT O XML AT "/p:O"'
     )
     answer = send(ruleset, {"fact.Item": "1 2", "fact.Item.1:N": 1, "fact.Item.2:N": 2}, run="draft")
-    assert answer.context["as_text"] == '<p:O xmlns:p="urn:p"><Items><Item n="1"/><Item n="2"/></Items></p:O>'
+    assert answer.context["as_text"] == (
+        '<p:O xmlns:p="urn:p">\n  <Items>\n    <Item n="1"/>\n    <Item n="2"/>\n  </Items>\n</p:O>'
+    )
 
 
 def test_a_class_is_tried_without_code_and_its_methods_are_only_listed(make_ruleset, send):
@@ -182,3 +184,20 @@ def test_a_viewer_cannot_run(loan, client, user_in):
     client.force_login(user_in("viewer"))
     assert "<form" not in client.get("/rulesets/loan/try/panel/").text
     assert client.post("/rulesets/loan/try/panel/", {"run": "draft"}).status_code == 403
+
+
+def test_a_document_made_from_the_form_declares_each_prefix_once(make_ruleset, send):
+    ruleset = make_ruleset(
+        'NAMESPACE p = "urn:p"\nNAMESPACE q = "urn:q"\n'
+        'FACT O XML AT "/p:O"\n  A: integer AT "q:A"\n  B: integer AT "q:B"\nRULE "R" IF O.A > O.B THEN Nothing'
+    )
+    assert (
+        send(ruleset, {"fact.O.1:A": 1, "fact.O.1:B": 2}, run="draft").context["as_text"].count("urn:q") == 1
+    )
+
+
+def test_the_result_shows_what_rules_may_set_and_not_the_input_again(loan, send):
+    answer = send(loan, APPLICANT | {"fact.Application.1:Income": "90000"}, run="draft")
+    assert [(fact.label, [each.name for each in fact.members]) for fact in answer.context["facts"]] == [
+        ("Application #1", ["Approved"])
+    ]

@@ -3,17 +3,15 @@
 import shlex
 from datetime import UTC, date, datetime
 from pprint import pformat
-from typing import Any
 
 from msgspec import json
 
 from engine.analysis.needs import Needs
 from engine.errors import InputError
 from engine.facts.assembling import Assembler, Record
-from engine.facts.files import dump_json
-from engine.facts.xml import document_text
 from engine.language.program import Program
 from engine.language.types import FactType, ListOf, Member, Scalar
+from tracking.tryit.inputs import as_text
 
 MOST_FACTS = 12
 
@@ -33,10 +31,10 @@ from urllib.request import Request, urlopen
 facts = {facts}
 request = Request(
     {address!r},
-    json.dumps(facts).encode(),
+    {body}.encode(),
     {{
         'Authorization': 'Bearer ' + os.environ['RULEWRIGHT_TOKEN'],
-        'Content-Type': 'application/json',
+        'Content-Type': {content_type!r},
     }},
 )
 with urlopen(request) as answer:
@@ -44,7 +42,7 @@ with urlopen(request) as answer:
 print(result['id'], result['fired'])"""
 
 
-def sample_body(program: Program) -> Any:
+def sample_body(program: Program) -> str:
     """One fact of each type that is expected, with the members that rules do not assign."""
     needs = Needs(program)
     room = iter(range(MOST_FACTS))
@@ -62,23 +60,33 @@ def sample_body(program: Program) -> Any:
         inputs = assembler.inputs(given, records(None))
     except InputError:
         # A computed XPath does not say how to make its document.
-        return [*assembler.inputs(given, []), "<your-document/>"]
-    parts = [each if isinstance(each, dict) else document_text(each) for each in inputs] or [{}]
-    return parts[0] if len(parts) == 1 and isinstance(parts[0], dict) else parts
+        return f"{as_text(assembler.inputs(given, []))}\n<your-document/>".strip()
+    return as_text(inputs or [{}])
 
 
-def in_curl(address: str, body: Any) -> str:
+def _content_type(body: str) -> str:
+    if not body.endswith(">"):
+        return "application/json"
+    return "application/xml" if body.startswith("<") else "text/plain"
+
+
+def in_curl(address: str, body: str) -> str:
     return (
         f"curl {shlex.quote(address)} \\\n"
         '  -H "Authorization: Bearer $RULEWRIGHT_TOKEN" \\\n'
-        "  -H 'Content-Type: application/json' \\\n"
-        f"  -d {shlex.quote(dump_json(body, 2))}"
+        f"  -H 'Content-Type: {_content_type(body)}' \\\n"
+        f"  -d {shlex.quote(body)}"
     )
 
 
-def in_python(address: str, body: Any) -> str:
-    facts = pformat(json.decode(dump_json(body)), width=100, sort_dicts=False)
-    return _PYTHON.format(facts=facts.replace("\n", "\n" + " " * len("facts = ")), address=address)
+def in_python(address: str, body: str) -> str:
+    if (content_type := _content_type(body)) == "application/json":
+        facts = pformat(json.decode(body), width=100, sort_dicts=False)
+        facts, sent = facts.replace("\n", "\n" + " " * len("facts = ")), "json.dumps(facts)"
+    else:
+        escaped = body.replace("\\", "\\\\").replace("'", "\\'")
+        facts, sent = "'''" + escaped + "'''", "facts"
+    return _PYTHON.format(facts=facts, body=sent, content_type=content_type, address=address)
 
 
 def _placeholder(member: Member) -> object:

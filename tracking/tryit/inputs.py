@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from lxml import etree
+
 from engine.facts.assembling import Assembler, Record
 from engine.facts.files import Input, dump_json
-from engine.facts.xml import document_text
+from engine.facts.xml import Document, copy_document, document_text
+from engine.facts.xml_paths import Element
 from tracking.tryit.sheet import Card, Group, Sheet
 
 
@@ -15,7 +18,12 @@ def inputs_of(sheet: Sheet) -> list[Input]:
 
 
 def as_text(inputs: list[Input]) -> str:
-    return "\n".join(dump_json(each, 2) if isinstance(each, dict) else document_text(each) for each in inputs)
+    return "\n".join(dump_json(each, 2) if isinstance(each, dict) else _indented(each) for each in inputs)
+
+
+def _indented(document: Document | Element) -> str:
+    etree.indent(document := copy_document(document))
+    return document_text(document)
 
 
 def answers_of(sheet: Sheet) -> dict[str, Callable[..., object]]:

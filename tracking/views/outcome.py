@@ -2,10 +2,14 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from composer.access import Request
 from engine.analysis.history import History
-from engine.analysis.stepper import overall_changes
+from engine.analysis.needs import Needs
+from engine.analysis.stepper import FactChange, overall_changes
 from engine.analysis.unfired import unfired_in
+from engine.language.types import FactType
 from engine.tracing.events import Called, Level
 from tracking.execution import Execution
 from tracking.inspection import Inspection
@@ -35,12 +39,26 @@ def outcome_context(request: Request, execution: Execution) -> dict[str, Any]:
     """For tracking/outcome.html."""
     run = execution.run
     inspection = Inspection(run, request.user)
-    context = summary(inspection, inspection.history())
+    history = inspection.history()
+    context = summary(inspection, history)
+    needs = Needs(history.program)
+    outputs = (
+        _outputs_of(fact, history.lives[fact.number].type, needs) for fact in context["changes"][:LISTED]
+    )
     return context | {
         "run": run,
         "inspection": inspection,
-        "facts": context["changes"][:LISTED],
-        "more_facts": max(0, len(context["changes"]) - LISTED),
+        "facts": [fact for fact in outputs if fact.members or fact.fate != "unchanged"],
         # A refusal quotes only what this very person has just sent.
         "error": str(execution.error) if run.outcome == Outcome.REFUSED else inspection.error,
     }
+
+
+def _outputs_of(fact: FactChange, kind: FactType, needs: Needs) -> FactChange:
+    """Without the members that only repeat the input."""
+    if fact.fate == "added":
+        return fact
+    members = [
+        each for each in fact.members if each.changed or needs.is_output(kind, kind.members[each.name])
+    ]
+    return replace(fact, members=members)
