@@ -62,11 +62,26 @@ def _kept(value: object) -> object:
     return FactReference(fact=cast(FactView, value).number)
 
 
+def _contents(events: Iterable[Event]) -> list[object]:
+    """What can be long in them. The numbers of facts are left out, which saves half the time."""
+    found: list[object] = []
+    for event in events:
+        if type(event) is Tested:
+            found += event.rule, event.test, event.left, event.right
+        elif type(event) is Queued or type(event) is Fired or type(event) is Dropped:
+            found.append(event.rule)
+        elif type(event) is Asserted or type(event) is Updated:
+            found += event.members.values()
+        else:
+            found += astuple(event)
+    return found
+
+
 def fitting(events: Iterable[Event], room: int) -> list[Event]:
     """The first ones, as far as they can be written in `room` characters."""
     kept = []
     for event in events:
-        if (room := room_after([astuple(event)], room)) < 0:
+        if (room := room_after(_contents([event]), room)) < 0:
             break
         kept.append(event)
     return kept
@@ -99,7 +114,7 @@ class Recorder(Interceptor):
 
     def trace(self) -> Trace:
         head, tail = self._head, list(self._tail)
-        if room_after(map(astuple, chain(head, tail)), self._size_limit) < 0:
+        if room_after(_contents(chain(head, tail)), self._size_limit) < 0:
             whole = self._count == len(head) + len(tail)
             half = self._size_limit // 2
             head, tail = fitting(head, half), fitting(reversed(head + tail if whole else tail), half)[::-1]
