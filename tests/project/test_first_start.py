@@ -9,7 +9,7 @@ from tests.browsing import PASSWORD
 def test_the_examples_are_loaded_and_published_once(db):
     load_examples()
     assert Ruleset.objects.get(slug="loan").live.number == 1
-    assert Ruleset.objects.get(slug="claim-handling").live.number == 1
+    assert Ruleset.with_flows.get(slug="claim-handling").live.number == 1
     assert Ruleset.objects.get(slug="motor").saved_tests.count() == 9
     Ruleset.objects.filter(slug="loan").delete()
     load_examples()

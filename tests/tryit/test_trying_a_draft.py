@@ -189,7 +189,8 @@ def test_a_viewer_cannot_run(loan, client, user_in):
 def test_a_document_made_from_the_form_declares_each_prefix_once(make_ruleset, send):
     ruleset = make_ruleset(
         'NAMESPACE p = "urn:p"\nNAMESPACE q = "urn:q"\n'
-        'FACT O XML AT "/p:O"\n  A: integer AT "q:A"\n  B: integer AT "q:B"\nRULE "R" IF O.A > O.B THEN Nothing'
+        'FACT O XML AT "/p:O"\n  A: integer AT "q:A"\n  B: integer AT "q:B"\n'
+        'RULE "R" IF O.A > O.B THEN Nothing'
     )
     assert (
         send(ruleset, {"fact.O.1:A": 1, "fact.O.1:B": 2}, run="draft").context["as_text"].count("urn:q") == 1

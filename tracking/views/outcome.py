@@ -1,5 +1,6 @@
 """A run in short: for its own page, and for the card that follows a run from an editor."""
 
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,6 +17,9 @@ from tracking.inspection import Inspection
 from tracking.models import Outcome
 
 LISTED = 12
+
+# It walks every rule, and someone at Try it runs the same ones again and again.
+_needs_in = lru_cache(4)(Needs)
 
 
 def summary(inspection: Inspection, history: History) -> dict[str, Any]:
@@ -41,7 +45,7 @@ def outcome_context(request: Request, execution: Execution) -> dict[str, Any]:
     inspection = Inspection(run, request.user)
     history = inspection.history()
     context = summary(inspection, history)
-    needs = Needs(history.program)
+    needs = _needs_in(history.program)
     outputs = (
         _outputs_of(fact, history.lives[fact.number].type, needs) for fact in context["changes"][:LISTED]
     )
