@@ -80,7 +80,7 @@ def _share_metrics(port: int) -> None:
     """Counters start from zero with the server, as Prometheus expects."""
     folder = settings.DATA / f"metrics-{port}"
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
+    folder.mkdir(mode=0o700)
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
 
 

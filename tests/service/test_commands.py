@@ -1,9 +1,10 @@
 """`rulewright token`, `backup` and `restore`, and the deployment check."""
 
+import json
 import re
 import sqlite3
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 import requests
@@ -16,11 +17,19 @@ LOAN, FACTS = "/api/rulesets/loan/runs/", [APPLICATION, PROPERTY]
 KEY = {"Idempotency-Key": "first"}
 
 
+def in_key_order(value):
+    """PostgreSQL keeps the keys of a JSON object in an order of its own."""
+    with suppress(ValueError):
+        if isinstance(value, str) and value.startswith(("{", "[")):
+            return json.dumps(json.loads(value), sort_keys=True)
+    return value
+
+
 def tables(installation):
     with closing(sqlite3.connect(installation.data / "rulewright.sqlite3")) as database:
         names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         return {
-            name: sorted(database.execute(f"SELECT * FROM {name}"), key=repr)
+            name: sorted(repr([*map(in_key_order, row)]) for row in database.execute(f"SELECT * FROM {name}"))
             for (name,) in names
             if name not in ("django_migrations", "sqlite_sequence")
         }
