@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
-from xmlschema import XMLSchema11, XMLSchemaException
+from xmlschema import XMLSchema11
 from xmlschema.validators import XsdElement, XsdGroup
 
 from composer.explorer.samples.instances import key_of
@@ -76,8 +76,9 @@ def _build(roots: Sequence[Element]) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             return XMLSchema11(sources, validation="lax", allow="none", use_fallback=False)
-    except (XMLSchemaException, RecursionError) as error:
-        cause = getattr(error, "message", error)
+    # Going on past a mistake, the library can fail in any way.
+    except Exception as error:
+        cause = getattr(error, "message", "it has a mistake that an XSD editor would show")
         raise InputError(f"this schema cannot be read: {cause}") from None
 
 
