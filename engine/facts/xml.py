@@ -197,8 +197,7 @@ class XmlMember:
         self._convert = converter(item_type)
         written = None if member.path is None else self._path
         self._head, self._steps = _route(written, member.name, namespaces, declared)
-        walks = self._steps and (not self._head or (self._head == "/" and not self._steps[0].attribute))
-        self._query = None if walks else Query(self._path, namespaces)
+        self._query = Query(self._path, namespaces) if self._head or not self._steps else None
         self._attribute = self._steps[-1].key if self._steps and self._steps[-1].attribute else None
         self._is_own = len(self._steps) == 1 and not self._head and not self._is_list
         self.own_attribute = self._attribute if self._is_own else None
@@ -252,11 +251,10 @@ class XmlMember:
     def _find_all(self, element: Element) -> object:
         if self._query:
             return self._query(element)
-        steps = self._steps if self._attribute is None else self._steps[:-1]
-        found = from_root(element.getroottree().getroot(), steps) if self._head else descend(element, steps)
         if self._attribute is None:
-            return found
-        return [(owner, key) for owner in found if (key := self._steps[-1].key_in(owner))]
+            return descend(element, self._steps)
+        owners = descend(element, self._steps[:-1])
+        return [(owner, key) for owner in owners if (key := self._steps[-1].key_in(owner))]
 
     def _has_wrapper(self, element: Element) -> bool:
         """An empty <Tags/> around the items is how XML says "none", as opposed to "not given"."""

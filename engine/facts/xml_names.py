@@ -40,7 +40,11 @@ class SpellingCheck:
     """Plain steps find a name in any letter case. XPath cannot, so such a document is refused."""
 
     def __init__(self, program: Program) -> None:
-        self._wanted = names_in(xpath_parts(program))
+        # Read once for each fact, a member's path from the root is left to XPath, which scans faster.
+        rooted = [
+            part for part in _parts(program) if isinstance(part, Member) and (part.path or "")[:1] == "/"
+        ]
+        self._wanted = names_in([*xpath_parts(program), *rooted])
         self._declared = names_in(_parts(program))
 
     def __call__(self, root: Element) -> None:

@@ -38,9 +38,7 @@ def test_a_sensitive_value_is_masked_under_any_spelling_of_its_key(api, api_as, 
 
 
 @pytest.mark.parametrize("root", ["", 'AT "/Sale"', 'AT "Sale"'])
-@pytest.mark.parametrize(
-    "path", ["@code", "Head/Total", "Head/Total/@Unit", "/Sale/Head/Total", "Head/Total/text()"]
-)
+@pytest.mark.parametrize("path", ["@code", "Head/Total", "Head/Total/@Unit", "Head/Total/text()"])
 def test_a_plain_xml_path_finds_another_letter_case_to_read_and_to_assign(root, path):
     result = run_on_xml(
         f'FACT Sale XML {root}\n  N: integer AT "{path}" DEFAULT 0', "Seen = Sale.N; Sale.N = 8"
@@ -62,7 +60,12 @@ def test_a_member_does_not_take_the_element_of_another():
 
 @pytest.mark.parametrize(
     ("path", "found"),
-    [("count(Lines/Line)", "LINE"), ("head/TOTAL[@Unit = 7]", "unit"), ("//Total", "TOTAL")],
+    [
+        ("count(Lines/Line)", "LINE"),
+        ("head/TOTAL[@Unit = 7]", "unit"),
+        ("//Total", "TOTAL"),
+        ("/sale/Head/TOTAL", "head"),
+    ],
 )
 def test_an_xpath_that_would_miss_a_name_by_its_case_says_so(path, found):
     with pytest.raises(InputError, match=f'The document has "{found}" where an XPath'):
