@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from composer.access import Can, Request, require, ruleset_view
 from composer.flows.compiled import examined
 from composer.flows.drawing import drawing_of
+from composer.flows.findings import findings_of
 from composer.flows.text import STARTER, name_in
 from composer.forms import NewRulesetForm, RulesFileField
 from composer.models import Flow
@@ -75,7 +76,7 @@ def check(request: Request, ruleset: Flow) -> HttpResponse:
     )
     return JsonResponse(
         {
-            "findings": [finding(each) for each in (flow.findings if flow else errors)],
+            "findings": [finding(each) for each in (findings_of(flow) if flow else errors)],
             "drawing": drawing,
             "declared": declared,
         }

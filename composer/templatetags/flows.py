@@ -1,6 +1,11 @@
 from django import template
 
+from composer.flows.compiled import examined
 from composer.flows.drawing import Fared, Link, Trail
+from composer.flows.findings import findings_of
+from composer.models import Flow
+from composer.services import drafts
+from engine.errors import Problem
 from engine.flows.definition import State
 
 register = template.Library()
@@ -23,3 +28,9 @@ def taken(link: Link, trail: Trail | None) -> bool:
     if not link.source:
         return bool(link.target and link.target.number in trail.states)
     return (link.source.number, link.target.name if link.target else "", link.caught) in trail.ways
+
+
+@register.filter
+def draft_findings(stored: Flow) -> list[Problem]:
+    flow, _ = examined(drafts.text_of(stored))
+    return findings_of(flow) if flow else []

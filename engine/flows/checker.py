@@ -26,6 +26,7 @@ def check_flow(text: str) -> Flow:
         causes = filter(None, [pasting_mistake(text)])
         raise RulesError(_shown([*causes, *reader.notes.errors], text))
     flow.findings = _shown([*reader.notes.findings, *findings_in(flow.machine, reader.names)], text)
+    flow.rulesets = reader.notes.rulesets
     return flow
 
 

@@ -180,3 +180,5 @@ class Flow(Struct, eq=False):
     states: list[State]
     # What may be a mistake, but does not stop a run.
     findings: list[Problem] = field(default_factory=list)
+    # Where it names a ruleset outright.
+    rulesets: list[Node] = field(default_factory=list)

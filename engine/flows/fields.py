@@ -36,6 +36,7 @@ class Notes:
         self.errors: list[Problem] = []
         self.findings: list[Problem] = []
         self.hints = Hints()
+        self.rulesets: list[Node] = []
         # Of the state being read.
         self.reads: list[Read] = []
         self.probes: set[str] = set()

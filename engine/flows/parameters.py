@@ -113,6 +113,8 @@ def check_parameters(action: Node, parameters: Node | None, notes: Notes) -> Non
     for name in given.keys() - required.keys():
         message = f"{action.text} ignores the parameter {name}.{notes.hints.sentence(name, required)}"
         notes.findings.append(given[name].key.problem(message, "unknown-parameter"))
+    if action.text == EXECUTE and "ruleset" in given and not given["ruleset"].key.text.endswith(SUFFIX):
+        notes.rulesets.append(given["ruleset"])
     if action.text == REQUEST and "headers" in given and isinstance(given["headers"].value, dict):
         for name, node in given["headers"].value.items():
             if name.lower() in CREDENTIAL_HEADERS:

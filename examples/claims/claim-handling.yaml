@@ -38,8 +38,8 @@ States:
       question.$: format("Pay {} for claim {}?", $Global.payout, $Global.claim.Reference)
       choices: [Approve, Decline]
       details:
-        concerns.$: $Input.concerns
-        claim.$: $Global.claim
+        Concerns.$: $Input.concerns
+        Claim.$: $Global.claim
     GlobalConstructor:
       decidedBy: a handler
     OutputConstructor:

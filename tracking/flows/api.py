@@ -93,6 +93,7 @@ class ExecutionSearch(Form):
     flow = serializers.SlugField(required=False)
     status = serializers.ChoiceField([status.value for status in Status], required=False)
     name = serializers.CharField(required=False)
+    waiting = serializers.BooleanField(default=False, help_text="Only those that wait for a callback.")
     parent = Number(help_text="Lists the executions that this one started.")  # type: ignore[assignment]
 
 

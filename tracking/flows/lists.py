@@ -74,8 +74,10 @@ def _likely_input(request: Request, flow: Flow) -> str:
 def _listed(request: Request, flow: str, context: dict[str, Any]) -> HttpResponse:
     status = next((each.value for each in Status if each == request.GET.get("status")), "")
     name, parent = typed(request, "q") if request.method == "GET" else "", number(request, "parent")
+    waiting = "waiting" in request.GET
     context |= {
-        "page": paged(request, find_executions(flow, status, name, parent), PER_PAGE),
+        "page": paged(request, find_executions(flow, status, name, parent, waiting), PER_PAGE),
+        "waiting": waiting,
         "statuses": list(Status),
         "status": status,
         "search": name,
