@@ -99,3 +99,4 @@ def test_the_rule_and_the_price_are_in_sight_together(page, make_ruleset):
     page.get_by_role("button", name="Family car").click()
     expect(page.get_by_role("link", name="276.84")).to_be_in_viewport()
     expect(page.get_by_role("region", name="Then")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Run the draft")).to_be_in_viewport()
