@@ -6,6 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct, field, structs
 
+from engine.errors import InputError
 from engine.flows.document import Node
 from engine.flows.failure import Code, Failure
 from engine.flows.fields import SUFFIX, Notes, respelt
@@ -95,6 +96,14 @@ def typed[Shape: Struct](parameters: Any, shape: type[Shape]) -> Shape:
         return msgspec.convert(parameters, shape, strict=False)
     except msgspec.ValidationError as error:
         raise Failure(Code.INVALID_PARAMETERS, str(error).replace("`$", "`Parameters")) from None
+
+
+def chosen(output: Any, choices: list[str]) -> dict[str, Any]:
+    """A person's answer as the choices spell it. Any other would take a Choice's Default unnoticed."""
+    answer = output.get("answer") if isinstance(output, dict) else None
+    if isinstance(answer, str) and (choice := respelt([answer], choices)[answer]) in choices:
+        return {**output, "answer": choice}
+    raise InputError('The output must be {"answer": …}, with one of the question\'s choices.')
 
 
 def check_parameters(action: Node, parameters: Node | None, notes: Notes) -> None:

@@ -67,6 +67,8 @@ class Strand(Struct):
     retries: list[int] = field(default_factory=list)
     error: Error | None = None
     fork: Fork | None = None
+    # What a person who is being asked may answer.
+    choices: list[str] = field(default_factory=list)
 
 
 class Progress(Struct):

@@ -4,7 +4,7 @@ import secrets
 from time import thread_time
 from typing import Any
 
-from msgspec import Raw
+from msgspec import Raw, structs
 
 from engine.flows import definition as d
 from engine.flows import parameters
@@ -84,6 +84,10 @@ class Stepper:
         strand = self._holder(token)
         if not strand or not awaits_callback(self._state(strand)):
             return False
+        if strand.choices and not outcome.error:
+            outcome = structs.replace(
+                outcome, value=encode(parameters.chosen(decode(outcome.value), strand.choices))
+            )
         record(self.ledger, Kind.ANSWERED, strand, by=outcome.by)
         self._settle(strand, outcome)
         return True
@@ -145,7 +149,7 @@ class Stepper:
             record(ledger, Kind.ENTERED, strand, input=strand.data)
         strand.input = strand.data
         if isinstance(state, d.Task):
-            strand.token = new_token()
+            strand.token, strand.choices = new_token(), []
         if state.input:
             strand.input = Raw(Evaluation(ledger, strand).context(state.input, "InputConstructor"))
             record(ledger, Kind.INPUT_BUILT, strand, input=strand.input)
@@ -188,7 +192,7 @@ class Stepper:
         if state.action == parameters.START:
             return self._start_flow(strand, state, parameters.typed(given, parameters.Start), key, deadline)
         if state.action == parameters.ASK:
-            parameters.typed(given, parameters.Ask)
+            strand.choices = parameters.typed(given, parameters.Ask).choices
             return self._wait(strand, Phase.CALLBACK, deadline)
         detached = (
             state.action == parameters.INVOKE

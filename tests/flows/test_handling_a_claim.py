@@ -83,3 +83,16 @@ def test_a_handler_reads_the_details_as_text(signed_in, start):
     page = signed_in.get(start("claim-handling.input.json", "waits", Note="<b>Seen</b>").get_absolute_url())
     assert texts(page, ".details li") == ["The payout is over 2500", "The theft has no police reference"]
     assert texts(page, ".details dd dd")[-1] == "<b>Seen</b>"
+
+
+def test_an_answer_is_one_of_the_choices_or_is_refused(api, start):
+    address = f"/api/executions/{start('claim-handling.input.json', 'waits').pk}/"
+    token = api.get(address).json()["callbacks"][0]["token"]
+
+    def report(output):
+        return api.post("/api/callbacks/success/", {"token": token, "output": output}).status_code
+
+    wrong = {"answer": "Approved"}, {"answer": True}, {"decision": "Approve"}, "Approve"
+    assert [*map(report, wrong), report({"answer": "approve "})] == [400, 400, 400, 400, 200]
+    drain()
+    assert api.get(address).json()["output"]["decision"] == "paid"
