@@ -85,7 +85,7 @@ def parser() -> ArgumentParser:
         "facts",
         metavar="FACTS",
         nargs="*",
-        help="JSON, XML, CSV, XLSX or JSON Lines files, or - for standard input; TYPE=FILE names a file's type",
+        help="JSON, XML, CSV, XLSX or JSON Lines files, or - for standard input; TYPE=FILE names the type",
     )
     run.add_argument(
         "--trace", action="store_true", help="show each test, agenda change, firing and assignment"

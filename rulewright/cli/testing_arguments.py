@@ -17,7 +17,11 @@ def add_test_arguments(test: ArgumentParser) -> None:
         "No ACTION is performed. Exits with 1 if a test fails."
     )
     test.add_argument(
-        "paths", metavar="PATH", nargs="*", default=["."], help=".rules files, or folders to search; default: ."
+        "paths",
+        metavar="PATH",
+        nargs="*",
+        default=["."],
+        help=".rules files, or folders to search; default: .",
     )
     test.add_argument("--tests", metavar="FILE", help="the tests, where they are not beside the rules")
     test.add_argument("--junit", metavar="FILE", help="write the results there as JUnit XML")
