@@ -41,7 +41,8 @@ class Migration(migrations.Migration):
                     "instances",
                     models.PositiveBigIntegerField(
                         blank=True,
-                        help_text="How many facts of this type a run usually has. It steers the order of joins.",
+                        help_text="How many facts of this type a run usually has. "
+                        "It steers the order of joins.",
                         null=True,
                         validators=[django.core.validators.MinValueValidator(1)],
                     ),
@@ -50,7 +51,8 @@ class Migration(migrations.Migration):
                     "selectivity",
                     models.FloatField(
                         blank=True,
-                        help_text="The percentage of them that pass the rules' tests. It steers the order of joins.",
+                        help_text="The percentage of them that pass the rules' tests. It "
+                        "steers the order of joins.",
                         null=True,
                         validators=[
                             django.core.validators.MinValueValidator(0),
@@ -133,7 +135,8 @@ class Migration(migrations.Migration):
                     models.BooleanField(
                         blank=True,
                         choices=[(None, "As usual for its kind"), (False, "Cached"), (True, "Side effects")],
-                        help_text="With side effects it is read afresh at each test; cached, only when published.",
+                        help_text="With side effects it is read afresh at each "
+                        "test; cached, only when published.",
                         null=True,
                     ),
                 ),
