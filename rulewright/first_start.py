@@ -1,8 +1,10 @@
 """What a new installation needs: the examples, and its first administrator."""
 
 from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
 from composer.models import Ruleset
@@ -22,10 +24,15 @@ _DESCRIPTIONS = {
 }
 
 
+def _people() -> QuerySet[User]:
+    """`rulewright token` can make service accounts before anyone has signed in."""
+    return User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+
+
 @transaction.atomic
 def load_examples() -> None:
     """Only into a database that nobody has used, so that a deleted example stays deleted."""
-    if User.objects.exists() or Ruleset.objects.exists():
+    if _people().exists() or Ruleset.objects.exists():
         return
     installer = User(username="Rulewright")
     for path in sorted(settings.EXAMPLES.glob("*/*.rules")):
@@ -51,6 +58,6 @@ def setup_token() -> str | None:
     """The secret part of the link that creates the first administrator, until there is one."""
     if User.objects.filter(is_superuser=True).exists():
         return None
-    # Tied to the newest account's number, so that a used link stays dead if its administrator is demoted.
-    newest = User.objects.order_by("pk").last()
+    # Tied to the newest person's number, so that a used link stays dead if its administrator is demoted.
+    newest = _people().order_by("pk").last()
     return salted_hmac("first administrator", str(newest and newest.pk), algorithm="sha256").hexdigest()[:32]

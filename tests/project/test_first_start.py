@@ -2,6 +2,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 
 from composer.models import Ruleset
+from composer.tokens import services as tokens
 from rulewright.first_start import load_examples, setup_token
 from tests.browsing import PASSWORD
 
@@ -24,6 +25,14 @@ def test_the_setup_link_works_once(db, client):
     assert client.get(link).status_code == 404
     User.objects.update(is_superuser=False)
     assert client.get(link).status_code == 404
+
+
+def test_a_token_made_first_spoils_neither_the_examples_nor_the_link(db, client):
+    link = f"/setup/{setup_token()}/"
+    tokens.issue("shop", tokens.role_named("admin"))
+    load_examples()
+    assert Ruleset.objects.filter(slug="loan").exists()
+    assert client.get(link).status_code == 200
 
 
 def test_the_migrations_match_the_models(db, capsys):
