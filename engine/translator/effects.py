@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from engine.language import program as p
-from engine.language.types import FactType, Kind, Member
+from engine.language.types import FactType, Kind, Member, subtypes_among
 
 type ByMember = defaultdict[int, set[FactType]]
 
@@ -20,10 +20,9 @@ class Effects:
         self.hosted = hosted
         self.retractable = [each for each in program.types.values() if each.rows is None]
         self._slots: dict[object, int] = {}
-        self._subtypes: dict[FactType, set[FactType]] = defaultdict(set, {program.values: {program.values}})
+        subtypes = subtypes_among(program.types.values()) | {program.values: [program.values]}
+        self._subtypes = {base: set(found) for base, found in subtypes.items()}
         for declared in program.types.values():
-            for base in declared.lineage:
-                self._subtypes[base].add(declared)
             # Numbered now, so that threads which meet a new class of object later only look slots up.
             for member in declared.members.values():
                 self.slot(declared, member)

@@ -100,7 +100,7 @@ def build_json_loader(layout: Layout, module: Module, loader_of: Callable[[FactT
         if nested:
             line("position = len(loaded) + 1")
             line("if type(data) is not dict: an_object(data)")
-        elif layout.flat:
+        elif layout.flat and not layout.hosted:
             line("data = data.copy() if type(data) is dict else own_copy(data)")
         else:
             line("data = own_tree(data)")

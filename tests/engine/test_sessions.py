@@ -162,3 +162,13 @@ def test_retracted_facts_are_let_go():
         gone.append(weakref.ref(reading))
     gc.collect()
     assert not any(reference() for reference in gone[:200])
+
+
+def test_a_fact_that_holds_itself_is_refused_and_the_session_goes_on():
+    session = Ruleset.parse('FACT T\n  N: integer\nRULE "r" IF T.N = 1 THEN T.N = 2').session()
+    endless = {"N": 1}
+    endless["itself"] = endless
+    with pytest.raises(InputError, match="holds itself"):
+        session.assert_fact("T", endless)
+    session.assert_fact("T", {"N": 1})
+    assert session.fire().facts == {"T": [{"N": 2}]}

@@ -187,6 +187,19 @@ def test_a_ruleset_s_sensitive_values_are_hidden_wherever_the_flow_copies_them(
     assert b"<SSN>000-12-3456" in api.get(f"/api/executions/{execution}/history/").content
 
 
+def test_a_value_is_hidden_in_the_input_once_a_task_gives_it_a_sensitive_name(api, api_as, make_flow):
+    source = 'FACT Person\n  SSN: text SENSITIVE\n  Ok: boolean\nRULE "r" IF true THEN Person.Ok = true'
+    api.post("/api/rulesets/", {"slug": "people", "name": "People", "source": source})
+    api.post("/api/rulesets/people/publish/")
+    parameters = "{ruleset: people, facts: {Person: {SSN.$: $Input.taxId}}}"
+    task = f"- {{Type: Task, Name: A, Action: Rules:Execute, Parameters: {parameters}, End: true}}"
+    make_flow(flow_text(task))
+    execution = api.post(START, {"input": {"taxId": "000-12-3456"}}).json()["id"]
+    drain()
+    shown = api_as("viewer").get(f"/api/executions/{execution}/").json()
+    assert (shown["status"], shown["input"]) == ("Succeeded", {"taxId": "••••"})
+
+
 def test_a_run_that_was_recorded_before_an_interruption_is_not_made_again(api, loan_flow, monkeypatch):
     api.post("/api/flows/loan-application/executions/", {"input": APPLICATION})
     with monkeypatch.context() as patch:

@@ -13,6 +13,7 @@ from engine.flows.data import decode, encode, is_number
 from engine.flows.definition import Flow, Task
 from engine.flows.expressions import Literal, Object
 from engine.flows.parameters import EXECUTE, START
+from engine.flows.position import Kind
 from engine.flows.step import TOKEN_PREFIX
 from tracking.flows.models import Execution
 from tracking.masking import sensitive_names
@@ -21,6 +22,7 @@ HIDDEN = "••••"
 # A shorter value, such as "no", would be found in places that have nothing to do with it.
 SHORTEST_TRACED = 4
 MOST_TRACED = 200
+MOST_TASKS_READ = 50
 
 _TOKEN = re.compile(rf"{TOKEN_PREFIX}[0-9a-f]{{32,}}".encode())
 
@@ -28,7 +30,7 @@ _TOKEN = re.compile(rf"{TOKEN_PREFIX}[0-9a-f]{{32,}}".encode())
 class Veil:
     """A flow's data has no types, so a sensitive value is known by the key, element or attribute it is under.
 
-    Once seen there, or so in the execution's input, it is hidden wherever it has been copied to.
+    Once seen so, also in the execution's input or a task's parameters, it is hidden wherever else it stands.
     """
 
     def __init__(self, names: Iterable[str] = ()) -> None:
@@ -49,6 +51,11 @@ class Veil:
             rulesets = rulesets.filter(slug__in=slugs)
         veil = cls(name for ruleset in rulesets for name in sensitive_names(ruleset))
         veil.shown(execution.input)
+        if veil.names:
+            # A value may get its sensitive name only as a task hands it to the rules.
+            tasks = execution.events.filter(kind=Kind.TASK_STARTED).values_list("details", flat=True)
+            for details in tasks[:MOST_TASKS_READ]:
+                veil.members(details)
         return veil
 
     def shown(self, encoded: bytes | memoryview | None) -> Any:
