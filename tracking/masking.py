@@ -1,41 +1,52 @@
 """What to hide from whom."""
 
-import re
 from functools import lru_cache
 
 from django.contrib.auth.models import User
 
 from composer.access import Can
-from composer.models import Ruleset
+from composer.models import Ruleset, Source
 from composer.services import compiled, drafts
+from engine.facts.keys import folded_key
+from engine.facts.xml_names import names_in
 from engine.language import model
 from engine.language.program import Program
-from engine.language.types import Member
+from engine.language.types import FactType, Kind, Member
 from engine.tracing.mask import Mask, Place
+from engine.tracing.overlaps import json_keys, xml_name
 
 
 def mask_for(user: User, ruleset: Ruleset, program: Program) -> Mask:
     """Marking a member SENSITIVE in the draft or the live version hides it in earlier runs too."""
     if user.has_perm(Can.SEE_SENSITIVE):
         return Mask()
-    places = _marked_in_draft(ruleset) | {(kind, member.name) for kind, member in _marked_in_live(ruleset)}
-    return _mask(program, frozenset(places))
+    return _mask(program, _marked(ruleset))
 
 
-def sensitive_names(ruleset: Ruleset) -> set[str]:
-    """The keys, elements and attributes that hold its sensitive values, for data that has no types."""
-    names = {member for _, member in _marked_in_draft(ruleset)}
-    for _, member in _marked_in_live(ruleset):
-        names |= {member.name, *re.findall(r"[\w-]+", member.path or "")[-1:]}
-    return names
+def sensitive_names(ruleset: Ruleset, source: Source | None) -> set[str]:
+    """The folded keys, elements and attributes that its runs would mask, for data that has no types."""
+    marked = _marked(ruleset)
+    secrets = _mask(compiled.ruleset_of(source).program, marked).secrets() if source else ()
+    return {folded_key(name) for _, name in marked}.union(*(_names_of(*secret) for secret in secrets))
 
 
-def _marked_in_live(ruleset: Ruleset) -> list[tuple[str, Member]]:
+def _names_of(owner: FactType, member: Member) -> set[str]:
+    if owner.kind is not Kind.XML:
+        return json_keys(member)
+    last = xml_name(member)
+    return set(map(folded_key, (member.name, *([last] if last else names_in([member])))))
+
+
+def _marked(ruleset: Ruleset) -> frozenset[Place]:
+    return frozenset(_marked_in_draft(ruleset) | _marked_in_live(ruleset))
+
+
+def _marked_in_live(ruleset: Ruleset) -> set[Place]:
     if not ruleset.live:
-        return []
+        return set()
     live = compiled.ruleset_of(ruleset.live.source).program
     kinds = (live.values, *live.types.values())
-    return [(kind.name, member) for kind in kinds for member in kind.members.values() if member.sensitive]
+    return {(kind.name, each.name) for kind in kinds for each in kind.members.values() if each.sensitive}
 
 
 @lru_cache(maxsize=16)

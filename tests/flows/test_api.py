@@ -200,6 +200,73 @@ def test_a_value_is_hidden_in_the_input_once_a_task_gives_it_a_sensitive_name(ap
     assert (shown["status"], shown["input"]) == ("Succeeded", {"taxId": "••••"})
 
 
+def publish_people(api, source):
+    api.post("/api/rulesets/", {"slug": "people", "name": "People"})
+    api.patch(
+        "/api/rulesets/people/", {"source": f'{source}\nVALUE Ok: boolean\nRULE "ok" IF true THEN Ok = true'}
+    )
+    assert api.post("/api/rulesets/people/publish/").status_code == 200
+
+
+def shown_to_a_viewer(api, api_as, make_flow, facts, later=None, **more):
+    parameters = "{ruleset: people, facts.$: $Input.facts}"
+    task = f"- {{Type: Task, Name: A, Action: Rules:Execute, Parameters: {parameters}, End: true}}"
+    make_flow(flow_text(task))
+    execution = api.post(START, {"input": {"facts": facts, **more}}).json()["id"]
+    drain()
+    if later:
+        publish_people(api, later)
+    viewer = api_as("viewer")
+    described, history = (viewer.get(f"/api/executions/{execution}/{part}") for part in ("", "history/"))
+    assert described.json()["status"] == "Succeeded"
+    return (described.content + history.content).decode()
+
+
+JSON_PERSON = "FACT Person\n  TaxId: text SENSITIVE\n  Tail: text\n"
+XML_PERSON = 'FACT Person XML AT "/P"\n  TaxId: text AT "{}" SENSITIVE\n'
+
+
+@pytest.mark.parametrize(
+    ("source", "facts", "more"),
+    [
+        (JSON_PERSON, {"Person": {"tax id": "SECRET"}}, {}),
+        (JSON_PERSON, '{"Person": {"Tax Id": "O\'SECRET \\" SECRET"}}', {}),
+        ("FACT Person\n  Pin: integer SENSITIVE\n", '{"Person": {"Pin": 909090909}}', {}),
+        (
+            JSON_PERSON + 'RULE "r" IF true THEN Person.Tail = Upper(Person.TaxId)',
+            {"Person": {"TaxId": "secret"}},
+            {},
+        ),
+        (JSON_PERSON, {"Person": [{"TaxId": "Anna"}, {"TaxId": "Anna SECRET"}]}, {"to": "Dear Anna SECRET"}),
+        (
+            JSON_PERSON,
+            {"Person": [{"TaxId": f"{n}-SECRET-{n}"} for n in range(300)]},
+            {"a": "299-SECRET-299"},
+        ),
+        ("FACT Person\n  Ids: list of text SENSITIVE\n", {"Person": {"Ids": ["SECRET"]}}, {"a": "SECRET"}),
+        (XML_PERSON.format("Code"), "<P><Code>O'SECRET</Code></P>", {}),
+        (XML_PERSON.format("Code"), "<P><Code><![CDATA[a]<SECRET]]></Code></P>", {}),
+        (XML_PERSON.format("@code"), '<P code="O\'SECRET"/>', {}),
+        (XML_PERSON.format("Code/text()"), "<P><Code>SECRET</Code></P>", {}),
+        (XML_PERSON.format("Straße"), "<P><Straße>SECRET</Straße></P>", {}),
+        (XML_PERSON.format("Code[1]"), "<P><Code>SECRET</Code></P>", {}),
+        (XML_PERSON.format("concat(A, B)"), "<P><A>SECRET</A><B>x</B></P>", {}),
+    ],
+)
+def test_an_execution_hides_what_its_run_would(api, api_as, make_flow, source, facts, more):
+    publish_people(api, source)
+    shown = shown_to_a_viewer(api, api_as, make_flow, facts, open="in sight", **more)
+    assert "in sight" in shown
+    assert "SECRET" not in shown.upper()
+    assert "909090909" not in shown
+
+
+def test_a_value_stays_hidden_when_a_later_version_renames_its_member(api, api_as, make_flow):
+    publish_people(api, JSON_PERSON)
+    renamed = JSON_PERSON.replace("TaxId", "Number")
+    assert "SECRET" not in shown_to_a_viewer(api, api_as, make_flow, {"Person": {"TaxId": "SECRET"}}, renamed)
+
+
 def test_a_run_that_was_recorded_before_an_interruption_is_not_made_again(api, loan_flow, monkeypatch):
     api.post("/api/flows/loan-application/executions/", {"input": APPLICATION})
     with monkeypatch.context() as patch:

@@ -1,6 +1,7 @@
 """Hides task tokens in an execution's data, and SENSITIVE values from those who may not see them."""
 
 import re
+from bisect import insort
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,7 +9,8 @@ from django.contrib.auth.models import User
 
 from composer.access import Can
 from composer.flows.compiled import flow_of
-from composer.models import Ruleset
+from composer.models import Ruleset, Source
+from engine.facts.keys import folded_key
 from engine.flows.data import decode, encode, is_number
 from engine.flows.definition import Flow, Task
 from engine.flows.expressions import Literal, Object
@@ -17,10 +19,12 @@ from engine.flows.position import Kind
 from engine.flows.step import TOKEN_PREFIX
 from tracking.flows.models import Execution
 from tracking.masking import sensitive_names
+from tracking.models import Run
 
 HIDDEN = "••••"
 # A shorter value, such as "no", would be found in places that have nothing to do with it.
 SHORTEST_TRACED = 4
+# So many values are looked for inside longer texts. The rest are known only where they stand alone.
 MOST_TRACED = 200
 MOST_TASKS_READ = 50
 
@@ -34,13 +38,11 @@ class Veil:
     """
 
     def __init__(self, names: Iterable[str] = ()) -> None:
-        self.names = {name.casefold() for name in names}
-        either = "|".join(map(re.escape, self.names))
-        self.in_text = re.compile(
-            rf"""(<(?:\w+:)?(?:{either})(?:\s[^<>]*+)?>(?:<!\[CDATA\[)?|\b(?:{either})"?\s*[=:]\s*["'])([^<"'\]]++)""",
-            re.IGNORECASE,
-        )
-        self.traced: dict[str, None] = {}
+        self.names = set(map(folded_key, names))
+        self.in_text = _after_names(self.names)
+        self.seen: set[str] = set()
+        # The longest first, or hiding "Anna" would leave the rest of "Anna Berg" in sight.
+        self.traced: list[str] = []
 
     @classmethod
     def over(cls, execution: Execution, user: User) -> Veil:
@@ -49,7 +51,11 @@ class Veil:
         rulesets = Ruleset.objects.select_related("live")
         if (slugs := _rulesets_of(flow_of(execution.version))) is not None and execution.parent_id is None:
             rulesets = rulesets.filter(slug__in=slugs)
-        veil = cls(name for ruleset in rulesets for name in sensitive_names(ruleset))
+        texts = [(ruleset, ruleset.live.source if ruleset.live else None) for ruleset in rulesets]
+        # The version that ran may have had other names.
+        ran = Run.objects.filter(correlation_id=execution.name).values("source")
+        texts += [(source.ruleset, source) for source in Source.objects.filter(pk__in=ran)]
+        veil = cls(name for text in dict.fromkeys(texts) for name in sensitive_names(*text))
         veil.shown(execution.input)
         if veil.names:
             # A value may get its sensitive name only as a task hands it to the rules.
@@ -66,7 +72,7 @@ class Veil:
         return {key: self._twice(member) for key, member in _without_tokens(encoded).items()}
 
     def under(self, key: str, value: Any) -> Any:
-        return self._trace(value) if key.casefold() in self.names else value
+        return self._trace(value) if folded_key(key) in self.names else value
 
     def _twice(self, value: Any) -> Any:
         """The first pass finds values that the second hides in the places before them."""
@@ -75,12 +81,12 @@ class Veil:
     def _hidden(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {
-                key: self._trace(member) if key.casefold() in self.names else self._hidden(member)
+                key: self._trace(member) if folded_key(key) in self.names else self._hidden(member)
                 for key, member in value.items()
             }
         if isinstance(value, list):
             return [self._hidden(item) for item in value]
-        if is_number(value) and str(value) in self.traced:
+        if (is_number(value) or isinstance(value, str)) and str(value).strip() in self.seen:
             return HIDDEN
         if isinstance(value, str):
             value = self.in_text.sub(lambda found: found[1] + self._trace(found[2]), value)
@@ -89,14 +95,33 @@ class Veil:
         return value
 
     def _trace(self, value: Any) -> str:
+        if isinstance(value, list):
+            for item in value:
+                self._trace(item)
         text = value.strip() if isinstance(value, str) else encode(value).decode()
-        if (
-            len(text) >= SHORTEST_TRACED
-            and len(self.traced) < MOST_TRACED
-            and not isinstance(value, bool | None)
-        ):
-            self.traced[text] = None
+        if len(text) >= SHORTEST_TRACED and text not in self.seen and not isinstance(value, bool | None):
+            self.seen.add(text)
+            if len(self.traced) < MOST_TRACED:
+                insort(self.traced, text, key=lambda each: -len(each))
         return HIDDEN
+
+
+def _after_names(names: Iterable[str]) -> re.Pattern[str]:
+    """In XML or JSON that is held as text: what leads up to a value of one of these names, and that value."""
+    either = "|".join("[ ]?".join(map(re.escape, name)) for name in names)
+    # Folding has made two letters of it.
+    either = either.replace("s[ ]?s", "(?:s[ ]?s|ß)")
+    return re.compile(
+        rf"""(
+            <(?:[\w.-]+:)?(?:{either})(?:\s[^<>]*+)?>(?:\s*+<!\[CDATA\[)?
+            | \b(?:{either})"?\s*+[=:]\s*+["']
+            | "(?:{either})"\s*+:\s*+
+        )(
+            (?<=\[)(?:(?!\]\]>).)++ | (?<=>)[^<]++ | (?<=")(?:[^"\\]|\\.)++ | (?<=')[^']++
+            | -?\d[\d.]*+ | \[[^\]]*+\]?
+        )""",
+        re.IGNORECASE | re.DOTALL | re.VERBOSE,
+    )
 
 
 def _without_tokens(encoded: bytes | memoryview | None) -> Any:
