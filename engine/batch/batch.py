@@ -17,6 +17,7 @@ from engine.batch.workers import in_processes
 from engine.errors import InputError
 from engine.facts.convert import shown
 from engine.facts.sheets.writing import write_sheet
+from engine.wording import first_few
 
 type Format = Literal["csv", "xlsx", "jsonl"]
 
@@ -101,5 +102,4 @@ class Batch:
 
     def _note(self, text: str, names: list[str]) -> None:
         if names:
-            more = f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
-            self.notes.append(f"{text}: {', '.join(names[:MOST_NAMED])}{more}.")
+            self.notes.append(f"{text}: {first_few(names, MOST_NAMED)}.")

@@ -38,7 +38,7 @@ def perform(options: Namespace) -> int:
         batch = Batch(plan, rows, format)
         if options.output:
             files.enter_context(opening(options.output))
-            output = files.enter_context(_create(Path(options.output), [options.rules, name]))
+            output = files.enter_context(_create(Path(options.output), _inputs(options)))
         for note in batch.notes:
             print(f"{name}: {note}")
         return _run(batch, name, rows, output, options.workers or os.process_cpu_count() or 1)
@@ -47,6 +47,11 @@ def perform(options: Namespace) -> int:
 def _load(rules: str, facts: list[str], functions: str | None) -> tuple[Ruleset, list[Input]]:
     ruleset = load_rules(rules)
     return with_host_file(ruleset, functions) if functions else ruleset, load_inputs(facts, ruleset)
+
+
+def _inputs(options: Namespace) -> list[str]:
+    names = [typed_name(each)[1] for each in (options.rows, *options.facts)]
+    return [options.rules, *names, *filter(None, [options.functions])]
 
 
 def _create(path: Path, inputs: list[str]) -> IO[bytes]:

@@ -187,6 +187,18 @@ def test_the_input_is_never_written_over(run_batch):
     assert Path("rows.csv").read_text() == "Total\n1"
 
 
+def test_the_facts_that_every_row_sees_are_never_written_over(run_batch):
+    sellers = {"x.csv": "Name,Rating\na,1"}
+    assert "would destroy" in run_batch(PEOPLE, "Name,Age\nb,2", "Seller=x.csv", "-o", "x.csv", **sellers)[2]
+    assert Path("x.csv").read_text() == sellers["x.csv"]
+
+
+def test_a_workbook_keeps_the_rows_before_the_batch_was_stopped(run_batch):
+    status, _, err = run_batch(PEOPLE, f"Name,Age\na,1\n{'b' * 40_000},2", "-o", "out.xlsx")
+    assert (status, "write CSV instead" in err) == (1, True)
+    assert [row[:2] for row in load_workbook("out.xlsx").active.values] == [("Name", "Age"), ("a", 1)]
+
+
 @pytest.mark.parametrize(
     ("argument", "content"),
     [

@@ -112,7 +112,7 @@ def _shown(cell: Any) -> str:
 
 @contextmanager
 def write_workbook(stream: IO[bytes]) -> Iterator[AddRow]:
-    """The first row is the header."""
+    """The first row is the header. As with CSV, the rows before an error are kept."""
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Rows")
     count = 0
@@ -130,8 +130,10 @@ def write_workbook(stream: IO[bytes]) -> Iterator[AddRow]:
                 cells[place].font = Font(bold=True)
         sheet.append(cells)
 
-    yield add
-    book.save(stream)
+    try:
+        yield add
+    finally:
+        book.save(stream)
 
 
 def _cell(sheet: Any, value: object) -> Any:
