@@ -37,7 +37,7 @@ def back_up(path: Path) -> int:
     applied = sorted(executor.loader.applied_migrations)
     if not applied:
         raise RulewrightError("The database is empty. Set RULEWRIGHT_DATA or DATABASE_URL as for the server.")
-    if path.exists() and not is_zipfile(path) and path.stat().st_size:
+    if path.exists() and path.stat().st_size and not _is_backup(path):
         raise RulewrightError(f"{path} exists and is not a backup, so it is left as it is.")
     tables = {name: table for name, table in _tables(executor, applied).items() if name not in _LEFT_EMPTY}
     columns = {name: [field.column for field in columns_of(table)] for name, table in tables.items()}
@@ -68,6 +68,13 @@ def restore(path: Path, *, replace: bool) -> int:
         ) from None
     call_command("migrate", interactive=False, verbosity=0)
     return count
+
+
+def _is_backup(path: Path) -> bool:
+    if not is_zipfile(path):
+        return False
+    with ZipFile(path) as archive:
+        return {_MANIFEST, "auth_user"} <= set(archive.namelist())
 
 
 @contextmanager

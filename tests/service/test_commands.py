@@ -5,6 +5,7 @@ import re
 import sqlite3
 import sys
 from contextlib import closing, suppress
+from zipfile import ZipFile
 
 import pytest
 import requests
@@ -74,6 +75,9 @@ def test_a_backup_is_for_its_owner_alone(used):
 
 def test_backup_overwrites_no_other_kind_of_file(used):
     assert "is not a backup" in used.command("backup", used.data / "rulewright.sqlite3").stderr
+    with ZipFile(other := used.data / "letters.zip", "w") as archive:
+        archive.writestr("letter.txt", "Dear Anna")
+    assert "is not a backup" in used.command("backup", other).stderr
 
 
 @pytest.mark.service
