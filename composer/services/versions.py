@@ -1,6 +1,7 @@
 """Publishing, approval, and choosing the live version."""
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.dispatch import Signal
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -10,6 +11,8 @@ from composer.services import compiled, drafts, rows, shared
 from composer.services.errors import Refused
 from composer.services.formats import format_of
 from composer.services.pieces import digest_of
+from engine.flows.checker import check_flow
+from engine.flows.reach import rulesets_run_by
 from engine.language.printer import quote
 
 Action = AuditEntry.Action
@@ -27,7 +30,7 @@ def publish(
     # Checked before the lock is taken, since a large draft takes seconds.
     if problems := format_of(ruleset).problems_in(text):
         raise Refused(f"The draft has errors. The first is on line {problems[0].line}: {problems[0].message}")
-    publishing.send(Ruleset, ruleset=ruleset, text=text)
+    _admit(ruleset, text, user)
     with rows.locked(ruleset):
         if ruleset.digest != digest_of(text) or digest not in (None, ruleset.digest):
             raise Refused(f"{ruleset.updated_by} changed the draft meanwhile. Look over the changes again.")
@@ -53,7 +56,7 @@ def approve(request: PublishRequest, user: User) -> Version:
     ruleset = request.ruleset
     if user == request.requested_by:
         raise Refused("A second person must approve this, not the one who asked.")
-    publishing.send(Ruleset, ruleset=ruleset, text=request.source.text)
+    _admit(ruleset, request.source.text, user)
     with rows.locked(ruleset):
         _close(request)
         version = _freeze(ruleset, request.source, request.requested_by, request.note, user.get_username())
@@ -104,6 +107,19 @@ def text_named(ruleset: Ruleset, choice: str) -> str:
     if not choice.isdecimal() or len(choice) > 9:
         raise Http404("Name a version by its number, or draft, request or nothing.")
     return get_object_or_404(ruleset.versions, number=int(choice)).source.text
+
+
+def _admit(ruleset: Ruleset, text: str, user: User) -> None:
+    """A flow runs whatever it names, so a token must not get past its limits by publishing one."""
+    allowed = getattr(user, "slugs", None)
+    if allowed is not None and ruleset.is_flow:
+        named = rulesets_run_by(check_flow(text))
+        if named is None or not named <= allowed:
+            raise PermissionDenied(
+                f"This token is limited to {', '.join(sorted(allowed))}. A flow that it publishes must name "
+                "each ruleset outright, run no others, and start no flow."
+            )
+    publishing.send(Ruleset, ruleset=ruleset, text=text)
 
 
 def _ask(ruleset: Ruleset, source: Source, user: User, note: str) -> PublishRequest:

@@ -267,6 +267,21 @@ def test_a_value_stays_hidden_when_a_later_version_renames_its_member(api, api_a
     assert "SECRET" not in shown_to_a_viewer(api, api_as, make_flow, {"Person": {"TaxId": "SECRET"}}, renamed)
 
 
+@pytest.mark.parametrize(
+    ("task", "status"),
+    [
+        ("Action: Rules:Execute, Parameters: {ruleset: mine}", 200),
+        ("Action: Rules:Execute, Parameters: {ruleset: theirs}", 403),
+        ("Action: Rules:Execute, Parameters: {ruleset.$: $Input.name}", 403),
+        ("Action: FNF:StartExecution, Parameters: {resourceArn: theirs}", 403),
+    ],
+)
+def test_a_limited_token_publishes_no_flow_that_reaches_further(api_as, make_flow, task, status):
+    make_flow(flow_text(f"- {{Type: Task, Name: A, {task}, End: true}}"), publish=False)
+    assert api_as("publisher", ["test", "mine"]).post("/api/flows/test/publish/").status_code == status
+    assert (Flow.objects.get().live is not None) == (status == 200)
+
+
 def test_a_run_that_was_recorded_before_an_interruption_is_not_made_again(api, loan_flow, monkeypatch):
     api.post("/api/flows/loan-application/executions/", {"input": APPLICATION})
     with monkeypatch.context() as patch:

@@ -12,10 +12,8 @@ from composer.flows.compiled import flow_of
 from composer.models import Ruleset, Source
 from engine.facts.keys import folded_key
 from engine.flows.data import decode, encode, is_number
-from engine.flows.definition import Flow, Task
-from engine.flows.expressions import Literal, Object
-from engine.flows.parameters import EXECUTE, START
 from engine.flows.position import Kind
+from engine.flows.reach import rulesets_run_by
 from engine.flows.step import TOKEN_PREFIX
 from tracking.flows.models import Execution
 from tracking.masking import sensitive_names
@@ -49,7 +47,7 @@ class Veil:
         if user.has_perm(Can.SEE_SENSITIVE):
             return cls()
         rulesets = Ruleset.objects.select_related("live")
-        if (slugs := _rulesets_of(flow_of(execution.version))) is not None and execution.parent_id is None:
+        if (slugs := rulesets_run_by(flow_of(execution.version))) is not None and execution.parent_id is None:
             rulesets = rulesets.filter(slug__in=slugs)
         texts = [(ruleset, ruleset.live.source if ruleset.live else None) for ruleset in rulesets]
         # The version that ran may have had other names.
@@ -126,15 +124,3 @@ def _after_names(names: Iterable[str]) -> re.Pattern[str]:
 
 def _without_tokens(encoded: bytes | memoryview | None) -> Any:
     return decode(_TOKEN.sub(b"(task token)", bytes(encoded or b"null")))
-
-
-def _rulesets_of(flow: Flow) -> set[str] | None:
-    """None if the definition does not tell."""
-    slugs = set()
-    for state in flow.states:
-        if isinstance(state, Task) and state.action in (EXECUTE, START):
-            slug = state.parameters.members.get("ruleset") if isinstance(state.parameters, Object) else None
-            if not isinstance(slug, Literal):
-                return None
-            slugs.add(str(slug.value).replace("\0", ""))
-    return slugs
