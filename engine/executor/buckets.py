@@ -26,9 +26,12 @@ _fact_of = itemgetter(2)
 class Bucket(dict[Fact, Any]):
     """From each fact to the value that it is ordered or added by. Each index asks one kind of question."""
 
-    view: Any = None
+    # Generated code sets the one that its index uses, which is quicker than an `__init__`.
+    __slots__ = ("sum", "view")
+
+    view: Any
     # Exact, and kept up from the first fact on by an index that adds.
-    sum: numbers.Number = 0
+    sum: numbers.Number
 
     def _entries(self) -> Iterator[Entry]:
         return ((value, fact.number, fact) for fact, value in self.items())
@@ -89,3 +92,4 @@ class Bucket(dict[Fact, Any]):
 
 
 NO_FACTS = Bucket()
+NO_FACTS.sum = 0

@@ -161,7 +161,9 @@ class Methods:
     ) -> None:
         """Puts `new` in the attribute, keeps indexes right, and tells those who read it."""
         source = router.source
-        indexes = [index for index in self.layout.indexes if attribute in index.attributes]
+        reading = [index for index in self.layout.indexes if attribute in index.attributes]
+        sums = [index for index in reading if index.only_adds(attribute)]
+        indexes = [index for index in reading if not index.only_adds(attribute)]
         moving = [w for w in watchers if any(attribute in part.attributes(published=True) for part in w.key)]
         patterns = [pattern for pattern in patterns if pattern.rises_by(attribute) or pattern.plan.doubts]
         gates = {pattern: tests for pattern in patterns if (tests := pattern.gate(attribute))}
@@ -175,12 +177,15 @@ class Methods:
                 sign: router.before_rise(attribute, sign, each) for sign, each in slopes.items() if each
             }
             router.unfile(indexes)
+            with source.when(["new is None"]):
+                router.unfile(sums)
             router.tell(moving, midway=True)
             before = {pattern: router.outcome(tests) for pattern, tests in gates.items()}
         source.line(f"f.{attribute} = new")
         router.drop_memos([attribute])
         with source.when(self._alive):
             router.file(indexes)
+            router.file(sums, again=True)
             router.retest(level, attribute)
             for sign, name in helped.items():
                 with source.when([name]):

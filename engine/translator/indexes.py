@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from engine.language.program import Read
 from engine.language.types import FactType
 from engine.translator.effects import Effects
 from engine.translator.terms import Term
@@ -28,10 +29,18 @@ class Index(Struct):
     answers: bool
     adds: bool
 
-    @property
-    def empty(self) -> str:
-        """The code for a new bucket."""
-        return "Bucket()" if self.answers else "[]" if self.grows_only else "{}"
+    def only_adds(self, attribute: str) -> bool:
+        """Whether the attribute is the amount itself, and has no say in which bucket holds the fact."""
+        placing = [term.attributes(published=self.published) for term in (*self.key, *self.tests)]
+        is_amount = self.adds and isinstance(self.values[0].node, Read)
+        return is_amount and not any(attribute in names for names in placing)
+
+    def new_bucket(self, *targets: str) -> str:
+        """The code that gives the targets an empty bucket."""
+        assigned = " = ".join(targets)
+        if self.answers:
+            return f"{assigned} = Bucket(); {targets[0]}.{'sum = 0' if self.adds else 'view = None'}"
+        return f"{assigned} = {'[]' if self.grows_only else '{}'}"
 
 
 class Indexes:

@@ -189,10 +189,11 @@ class Machine:
             if needed:
                 source.line("s." + part.replace("; ", "; s."))
         for index in network.indexes.all:
-            table = "{}" if index.key else index.empty
+            table = f"s.{index.name}"
             if reference and index.type.rows is not None:
-                table = source.constant(getattr(reference, index.name))
-            source.line(f"s.{index.name} = {table}")
+                source.line(f"{table} = {source.constant(getattr(reference, index.name))}")
+            else:
+                source.line(f"{table} = {{}}" if index.key else index.new_bucket(table))
         if reference and reference.work:
             source.line(f"s.agenda += {source.constant(reference.agenda)}")
             source.line(

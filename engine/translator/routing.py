@@ -51,7 +51,8 @@ class Router:
         ):
             yield key.code, value.code if index.values else "None"
 
-    def file(self, indexes: Sequence[Index]) -> None:
+    def file(self, indexes: Sequence[Index], *, again: bool = False) -> None:
+        """`again`, the fact may be in its bucket already, with another amount to add."""
         line = self.source.line
         for index in indexes:
             with self._where_filed(index) as (key, value):
@@ -59,11 +60,14 @@ class Router:
                 if index.key:
                     bucket = "bucket"
                     line(f"bucket = {table}.get(key := {key})")
-                    line(f"if bucket is None: bucket = {table}[key] = {index.empty}")
-                line(f"{bucket}.append(f)" if index.grows_only else f"{bucket}[f] = {value}")
+                    line(f"if bucket is None: {index.new_bucket(bucket, f'{table}[key]')}")
+                if again:
+                    line(_change_of_sum(index, bucket, "-", f"{bucket}.get(f, 0)"))
                 if index.adds:
-                    line(_change_of_sum(index, bucket, "+"))
-                elif index.answers:
+                    line(_change_of_sum(index, bucket, "+", f"(amount := {value})"))
+                    value = "amount"
+                line(f"{bucket}.append(f)" if index.grows_only else f"{bucket}[f] = {value}")
+                if index.answers and not index.adds:
                     line(f"if {bucket}.view is not None: {bucket}.view.add(({bucket}[f], f.number, f))")
 
     def unfile(self, indexes: Sequence[Index]) -> None:
@@ -73,7 +77,7 @@ class Router:
                 table = f"s.{index.name}"
                 line(f"bucket = {table}[key := {key}]" if index.key else f"bucket = {table}")
                 if index.adds:
-                    line(_change_of_sum(index, "bucket", "-"))
+                    line(_change_of_sum(index, "bucket", "-", "bucket[f]"))
                 elif index.answers:
                     line("if bucket.view is not None: bucket.view.remove((bucket[f], f.number, f))")
                 line("del bucket[f]")
@@ -87,9 +91,6 @@ class Router:
 
     def seed(self, patterns: Sequence[Pattern], fact: str = "f") -> None:
         """Hands the fact to those of the patterns whose early tests it passes."""
-        if not patterns:
-            return
-        self.source.line(f"work = s.work; seed = ({fact}.number, {fact})")
         groups: dict[Shape, list[Pattern]] = defaultdict(list)
         for pattern in patterns:
             groups[pattern.constraints.shape].append(pattern)
@@ -108,9 +109,15 @@ class Router:
         tests = [test.node for test in pattern.early_tests]
         reader = self._reader(fact, tests, shares=True)
         with self.source.when(map(reader.holds, tests)):
-            self._write_push(self.source.constant(pattern.task))
+            self._write_push(self.source.constant(pattern.task), fact)
 
-    def _write_push(self, task: str) -> None:
+    def _write_seed(self, fact: str) -> None:
+        self.source.line(f"work = s.work; seed = ({fact}.number, {fact})")
+
+    def _write_push(self, task: str, fact: str | None = None) -> None:
+        """With no `fact`, its seed is made already."""
+        if fact:
+            self._write_seed(fact)
         self.source.line(f"if {task} in work: heappush(work[{task}], seed)")
         self.source.line(f"else: work[{task}] = [seed]; heappush(s.agenda, {task})")
 
@@ -123,6 +130,7 @@ class Router:
         floats = {name for name, node in subjects.items() if self.network.is_rough(node)}
         for name, node in subjects.items():
             source.line(f"{values[name]} = {reader.as_stored(node) if name in floats else reader.code(node)}")
+        self._write_seed(fact)
         filters = {pattern.task: pattern.passes for pattern in patterns if pattern.passes}
         for filtered in (False, True):
             for table in tables_for(
@@ -207,16 +215,15 @@ class Router:
         with source.block(f"if {' and '.join([reader.holds(test.node) for test in plan.tests])}"):
             if plan.can_rise:
                 with source.when([f"({task}, other) not in s.matches"] * plan.remembers):
-                    source.line("work = s.work; seed = (other.number, other)")
-                    self._write_push(task)
+                    self._write_push(task, "other")
         with source.block("else"):
             self.doubt([pattern], "other")
 
 
-def _change_of_sum(index: Index, bucket: str, sign: str) -> str:
+def _change_of_sum(index: Index, bucket: str, sign: str, amount: str) -> str:
     if index.values[0].node.type is Scalar.INTEGER:
-        return f"{bucket}.sum {sign}= {bucket}[f]"
-    return f"{bucket}.sum = {'exact_add' if sign == '+' else 'exact_subtract'}({bucket}.sum, {bucket}[f])"
+        return f"{bucket}.sum {sign}= {amount}"
+    return f"{bucket}.sum = {'exact_add' if sign == '+' else 'exact_subtract'}({bucket}.sum, {amount})"
 
 
 def _can_move(watcher: Watcher, direction: int) -> bool:
