@@ -8,10 +8,13 @@ from django.db import connections
 from composer.models import Flow
 from composer.services import drafts, rulesets, versions
 from composer.services.errors import Refused
+from engine.flows.data import encode
+from engine.flows.position import Kind
 from tests.browsing import EXAMPLES
 from tests.flows.cases import flow_text
 from tracking.flows import control
 from tracking.flows.models import Execution
+from tracking.flows.veil import Veil
 from tracking.jobs.models import Job
 from tracking.jobs.running import drain
 from tracking.models import Run
@@ -246,6 +249,9 @@ XML_PERSON = 'FACT Person XML AT "/P"\n  TaxId: text AT "{}" SENSITIVE\n'
         ("FACT Person\n  Ids: list of text SENSITIVE\n", {"Person": {"Ids": ["SECRET"]}}, {"a": "SECRET"}),
         (XML_PERSON.format("Code"), "<P><Code>O'SECRET</Code></P>", {}),
         (XML_PERSON.format("Code"), "<P><Code><![CDATA[a]<SECRET]]></Code></P>", {}),
+        (XML_PERSON.format("Code"), "<P><Code><a>SECRET</a></Code></P>", {"a": "is SECRET"}),
+        (XML_PERSON.format("Code"), "<P><Code>a<!-- </Code> -->SECRET</Code></P>", {}),
+        (XML_PERSON.format("Code"), "<P><Code><Code>a</Code><b/><b>SECRET</b></Code></P>", {}),
         (XML_PERSON.format("@code"), '<P code="O\'SECRET"/>', {}),
         (XML_PERSON.format("Code/text()"), "<P><Code>SECRET</Code></P>", {}),
         (XML_PERSON.format("Straße"), "<P><Straße>SECRET</Straße></P>", {}),
@@ -259,6 +265,33 @@ def test_an_execution_hides_what_its_run_would(api, api_as, make_flow, source, f
     assert "in sight" in shown
     assert "SECRET" not in shown.upper()
     assert "909090909" not in shown
+
+
+def test_what_follows_a_sensitive_element_is_shown():
+    text = "<P><SSN /><A>1</A><SSN><B>2</B></SSN><C>3</C></P>"
+    assert Veil(["SSN"]).shown(encode(text)) == text.replace("2", "••••")
+
+
+def test_a_short_value_is_hidden_where_it_stands_alone():
+    data = {"Score": 720, "copy": 720, "as text": "720", "street": "720 High Street", "on": True}
+    assert Veil(["Score"]).shown(encode(data)) == data | dict.fromkeys(["Score", "copy", "as text"], "••••")
+
+
+def test_the_parts_of_a_sensitive_object_are_hidden_where_they_are_copied():
+    data = {"Card": {"number": "4111-1111"}, "note": "paid by 4111-1111"}
+    assert Veil(["Card"]).shown(encode(data)) == {"Card": "••••", "note": "paid by ••••"}
+
+
+def test_a_step_links_to_its_run_though_a_sensitive_value_equals_the_run_s_id(
+    api, api_as, make_flow, client, ben
+):
+    publish_people(api, "FACT Person\n  Pin: integer SENSITIVE\n")
+    run = api.post("/api/rulesets/people/runs/", {}).json()["id"] + 1
+    shown_to_a_viewer(api, api_as, make_flow, {"Person": {"Pin": run}})
+    client.force_login(ben)
+    execution = Execution.objects.get()
+    step = execution.events.get(kind=Kind.ENTERED).visit
+    assert f"Trace of run {run}" in client.get(f"/executions/{execution.pk}/?step={step}").text
 
 
 def test_a_value_stays_hidden_when_a_later_version_renames_its_member(api, api_as, make_flow):

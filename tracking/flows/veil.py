@@ -20,13 +20,23 @@ from tracking.masking import sensitive_names
 from tracking.models import Run
 
 HIDDEN = "••••"
-# A shorter value, such as "no", would be found in places that have nothing to do with it.
+# A shorter value, such as "no", would be found inside texts that have nothing to do with it.
 SHORTEST_TRACED = 4
 # So many values are looked for inside longer texts. The rest are known only where they stand alone.
 MOST_TRACED = 200
 MOST_TASKS_READ = 50
+# An event's own numbers, which equal a sensitive value only by chance.
+_NOT_DATA = frozenset({"run", "count", "seconds"})
 
 _TOKEN = re.compile(rf"{TOKEN_PREFIX}[0-9a-f]{{32,}}".encode())
+# A flow's text may hold part of a document, which a parser would refuse.
+_XML_PIECE = re.compile(
+    r"""<(?P<closes>/)?(?:[\w.-]++:)?(?P<name>[\w.-]++)[^<>]*+>
+    | <!\[CDATA\[(?P<data>(?:(?!\]\]>).)*+)(?:\]\]>)?
+    | <!--(?:(?!-->).)*+(?:-->)?
+    | [^<]++""",
+    re.DOTALL | re.VERBOSE,
+)
 
 
 class Veil:
@@ -67,7 +77,8 @@ class Veil:
 
     def members(self, encoded: bytes | memoryview) -> dict[str, Any]:
         """Of an object whose own keys are ours, such as `value`, and so say nothing of what they hold."""
-        return {key: self._twice(member) for key, member in _without_tokens(encoded).items()}
+        members = _without_tokens(encoded).items()
+        return {key: member if key in _NOT_DATA else self._twice(member) for key, member in members}
 
     def under(self, key: str, value: Any) -> Any:
         return self._trace(value) if folded_key(key) in self.names else value
@@ -87,35 +98,50 @@ class Veil:
         if (is_number(value) or isinstance(value, str)) and str(value).strip() in self.seen:
             return HIDDEN
         if isinstance(value, str):
-            value = self.in_text.sub(lambda found: found[1] + self._trace(found[2]), value)
+            value = self.in_text.sub(lambda found: found[1] + self._trace(found[2]), self._in_elements(value))
             for secret in self.traced:
                 value = value.replace(secret, HIDDEN)
         return value
 
+    def _in_elements(self, text: str) -> str:
+        """Hides all the text inside a sensitive element, however deep."""
+        depth = 0
+
+        def shown(piece: re.Match[str]) -> str:
+            nonlocal depth
+            if not piece["name"]:
+                return self._trace(piece["data"] or piece[0]) if depth and piece[0].strip() else piece[0]
+            if piece["closes"]:
+                depth = max(0, depth - 1)
+            elif not piece[0].endswith("/>") and (depth or folded_key(piece["name"]) in self.names):
+                depth += 1
+            return piece[0]
+
+        return _XML_PIECE.sub(shown, text)
+
     def _trace(self, value: Any) -> str:
-        if isinstance(value, list):
-            for item in value:
+        if isinstance(value, list | dict):
+            for item in value.values() if isinstance(value, dict) else value:
                 self._trace(item)
         text = value.strip() if isinstance(value, str) else encode(value).decode()
-        if len(text) >= SHORTEST_TRACED and text not in self.seen and not isinstance(value, bool | None):
+        if text and text not in self.seen and not isinstance(value, bool | None):
             self.seen.add(text)
-            if len(self.traced) < MOST_TRACED:
+            if len(text) >= SHORTEST_TRACED and len(self.traced) < MOST_TRACED:
                 insort(self.traced, text, key=lambda each: -len(each))
         return HIDDEN
 
 
 def _after_names(names: Iterable[str]) -> re.Pattern[str]:
-    """In XML or JSON that is held as text: what leads up to a value of one of these names, and that value."""
+    """In XML or JSON held as text: what leads up to an attribute or key of these names, and its value."""
     either = "|".join("[ ]?".join(map(re.escape, name)) for name in names)
     # Folding has made two letters of it.
     either = either.replace("s[ ]?s", "(?:s[ ]?s|ß)")
     return re.compile(
         rf"""(
-            <(?:[\w.-]+:)?(?:{either})(?:\s[^<>]*+)?>(?:\s*+<!\[CDATA\[)?
-            | \b(?:{either})"?\s*+[=:]\s*+["']
+            \b(?:{either})"?\s*+[=:]\s*+["']
             | "(?:{either})"\s*+:\s*+
         )(
-            (?<=\[)(?:(?!\]\]>).)++ | (?<=>)[^<]++ | (?<=")(?:[^"\\]|\\.)++ | (?<=')[^']++
+            (?<=")(?:[^"\\]|\\.)++ | (?<=')[^']++
             | -?\d[\d.]*+ | \[[^\]]*+\]?
         )""",
         re.IGNORECASE | re.DOTALL | re.VERBOSE,
