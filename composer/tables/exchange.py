@@ -16,12 +16,14 @@ from composer.views.common import attachment
 from engine.errors import InputError
 from engine.facts.convert import Unfit
 from engine.facts.sheets.reading import Row, Sheet
+from engine.facts.sheets.totals import Sums
 from engine.facts.sheets.writing import MEDIA_TYPES, Format, write_sheet
 from engine.language import model as m
 from engine.language.conversions import NUMBERS
 from engine.language.tables.cells import NOTE
 from engine.language.tables.grid import MAX_COLUMNS, MAX_ROWS
 
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 # As a spreadsheet would give it back.
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]*|-?(?:0|[1-9][0-9]*)\.[0-9]*[1-9]")
 
@@ -43,7 +45,17 @@ def imported(stream: IO[bytes], name: str, node: m.Grid, headings: Headings) -> 
 
     for index in filter(holds_numbers, range(len(header))) if sheet.delimiter == ";" else ():
         _give_points(sheet, rows, index)
+    _refuse_totals(name, rows)
     return Grid(header, [row.cells for row in rows])
+
+
+def _refuse_totals(name: str, rows: list[Row]) -> None:
+    sums = Sums()
+    for row in rows:
+        try:
+            sums.add(row, {at: Decimal(cell) for at, cell in enumerate(row.cells) if _NUMBER.fullmatch(cell)})
+        except InputError as cause:
+            raise InputError(f"{name}: row {row.number}: {cause}") from None
 
 
 def _give_points(sheet: Sheet, rows: list[Row], index: int) -> None:
