@@ -243,3 +243,14 @@ def test_steps_go_on_while_slow_tasks_fill_every_thread_of_a_worker(cluster):
     eventually(lambda: len(cluster.calls()) == 8)
     address = cluster.start(listed(task("A", '"late"', "Timeout: 1, End: true")), slug="other")
     assert cluster.ended(address)["error"]["Code"] == "FnF.TaskTimeout"
+
+
+def test_a_worker_runs_a_backtest(cluster):
+    source = 'VALUE Age: integer\nVALUE Adult: boolean\nRULE "Adult" IF Age >= {} THEN Adult = true'
+    api, ruleset = cluster.api, "/api/rulesets/ages/"
+    runs = api.publish("ages", source.format(21))
+    api.post(f"{runs}batch/", {"inputs": [{"Age": age} for age in range(30)]}).raise_for_status()
+    api.call("PATCH", ruleset, {"source": source.format(18)}).raise_for_status()
+    address = f"{ruleset}backtests/{api.post(f'{ruleset}backtests/', {}).json()['id']}/"
+    eventually(lambda: api.get(address).json()["state"] == "done")
+    assert api.get(address).json().items() >= {"compared": 30, "changed": 3}.items()
