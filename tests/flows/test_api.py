@@ -272,6 +272,17 @@ def test_what_follows_a_sensitive_element_is_shown():
     assert Veil(["SSN"]).shown(encode(text)) == text.replace("2", "••••")
 
 
+@pytest.mark.parametrize("text", ["<B><![CDATA[<P><SSN>1234</SSN></P>]]></B>", "<!-- <SSN>1234</SSN> -->"])
+def test_a_sensitive_element_is_hidden_inside_cdata_and_comments(text):
+    assert Veil(["SSN"]).shown(encode(text)) == text.replace("1234", "••••")
+
+
+def test_a_wait_as_long_as_a_sensitive_value_does_not_show_it():
+    veil = Veil(["Delay"])
+    veil.shown(encode({"Delay": 86400}))
+    assert veil.members(encode({"seconds": 86400.0})) == {"seconds": "••••"}
+
+
 def test_a_short_value_is_hidden_where_it_stands_alone():
     data = {"Score": 720, "copy": 720, "as text": "720", "street": "720 High Street", "on": True}
     assert Veil(["Score"]).shown(encode(data)) == data | dict.fromkeys(["Score", "copy", "as text"], "••••")

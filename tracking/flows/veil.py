@@ -26,12 +26,12 @@ SHORTEST_TRACED = 4
 MOST_TRACED = 200
 MOST_TASKS_READ = 50
 # An event's own numbers, which equal a sensitive value only by chance.
-_NOT_DATA = frozenset({"run", "count", "seconds"})
+_NOT_DATA = frozenset({"run", "count"})
 
 _TOKEN = re.compile(rf"{TOKEN_PREFIX}[0-9a-f]{{32,}}".encode())
 # A flow's text may hold part of a document, which a parser would refuse.
 _XML_PIECE = re.compile(
-    r"""<(?P<closes>/)?(?:[\w.-]++:)?(?P<name>[\w.-]++)[^<>]*+>
+    r"""</?(?P<name>[\w.-]++)[^<>]*+>
     | <!\[CDATA\[(?P<data>(?:(?!\]\]>).)*+)(?:\]\]>)?
     | <!--(?:(?!-->).)*+(?:-->)?
     | [^<]++""",
@@ -47,8 +47,11 @@ class Veil:
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self.names = set(map(folded_key, names))
-        self.in_text = _after_names(self.names)
-        self.seen: set[str] = set()
+        either = _any_spelling(self.names)
+        self.in_text = _after(either)
+        self.opening = re.compile(rf"<(?:[\w.-]++:)?(?P<name>{either})(?:\s[^<>]*+)?>", re.IGNORECASE)
+        # Texts, and numbers by value too, since 720 may be copied as 720.0.
+        self.seen: set[object] = set()
         # The longest first, or hiding "Anna" would leave the rest of "Anna Berg" in sight.
         self.traced: list[str] = []
 
@@ -95,7 +98,7 @@ class Veil:
             }
         if isinstance(value, list):
             return [self._hidden(item) for item in value]
-        if (is_number(value) or isinstance(value, str)) and str(value).strip() in self.seen:
+        if (is_number(value) or isinstance(value, str)) and self.seen & {value, str(value).strip()}:
             return HIDDEN
         if isinstance(value, str):
             value = self.in_text.sub(lambda found: found[1] + self._trace(found[2]), self._in_elements(value))
@@ -105,25 +108,25 @@ class Veil:
 
     def _in_elements(self, text: str) -> str:
         """Hides all the text inside a sensitive element, however deep."""
-        depth = 0
-
-        def shown(piece: re.Match[str]) -> str:
-            nonlocal depth
-            if not piece["name"]:
-                return self._trace(piece["data"] or piece[0]) if depth and piece[0].strip() else piece[0]
-            if piece["closes"]:
-                depth = max(0, depth - 1)
-            elif not piece[0].endswith("/>") and (depth or folded_key(piece["name"]) in self.names):
-                depth += 1
-            return piece[0]
-
-        return _XML_PIECE.sub(shown, text)
+        parts: list[str] = []
+        at = depth = 0
+        while piece := (_XML_PIECE if depth else self.opening).search(text, at):
+            shown = piece[0]
+            if piece["name"]:
+                depth += -1 if shown.startswith("</") else not shown.endswith("/>")
+            elif shown.strip():
+                shown = self._trace(piece["data"] or shown)
+            parts += text[at : piece.start()], shown
+            at = piece.end()
+        return "".join(parts) + text[at:]
 
     def _trace(self, value: Any) -> str:
         if isinstance(value, list | dict):
             for item in value.values() if isinstance(value, dict) else value:
                 self._trace(item)
         text = value.strip() if isinstance(value, str) else encode(value).decode()
+        if is_number(value):
+            self.seen.add(value)
         if text and text not in self.seen and not isinstance(value, bool | None):
             self.seen.add(text)
             if len(text) >= SHORTEST_TRACED and len(self.traced) < MOST_TRACED:
@@ -131,11 +134,14 @@ class Veil:
         return HIDDEN
 
 
-def _after_names(names: Iterable[str]) -> re.Pattern[str]:
-    """In XML or JSON held as text: what leads up to an attribute or key of these names, and its value."""
+def _any_spelling(names: Iterable[str]) -> str:
     either = "|".join("[ ]?".join(map(re.escape, name)) for name in names)
     # Folding has made two letters of it.
-    either = either.replace("s[ ]?s", "(?:s[ ]?s|ß)")
+    return either.replace("s[ ]?s", "(?:s[ ]?s|ß)")
+
+
+def _after(either: str) -> re.Pattern[str]:
+    """In XML or JSON held as text: what leads up to an attribute or key of these names, and its value."""
     return re.compile(
         rf"""(
             \b(?:{either})"?\s*+[=:]\s*+["']
