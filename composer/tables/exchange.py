@@ -1,6 +1,7 @@
 """A grid from and to a CSV or XLSX file."""
 
 import re
+from contextlib import suppress
 from decimal import Decimal
 from io import BytesIO
 from itertools import islice
@@ -14,7 +15,7 @@ from composer.tables.headings import Headings
 from composer.tables.proposing import type_of
 from composer.views.common import attachment
 from engine.errors import InputError
-from engine.facts.convert import Unfit
+from engine.facts.convert import Unfit, converter
 from engine.facts.sheets.reading import Row, Sheet
 from engine.facts.sheets.totals import Sums
 from engine.facts.sheets.writing import MEDIA_TYPES, Format, write_sheet
@@ -22,8 +23,8 @@ from engine.language import model as m
 from engine.language.conversions import NUMBERS
 from engine.language.tables.cells import NOTE
 from engine.language.tables.grid import MAX_COLUMNS, MAX_ROWS
+from engine.language.types import Scalar
 
-_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 # As a spreadsheet would give it back.
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]*|-?(?:0|[1-9][0-9]*)\.[0-9]*[1-9]")
 
@@ -50,10 +51,14 @@ def imported(stream: IO[bytes], name: str, node: m.Grid, headings: Headings) -> 
 
 
 def _refuse_totals(name: str, rows: list[Row]) -> None:
-    sums = Sums()
+    sums, number = Sums(), converter(Scalar.DECIMAL)
     for row in rows:
+        numbers = {}
+        for at, cell in enumerate(row.cells):
+            with suppress(Unfit):
+                numbers[at] = number(cell)
         try:
-            sums.add(row, {at: Decimal(cell) for at, cell in enumerate(row.cells) if _NUMBER.fullmatch(cell)})
+            sums.add(row, numbers)
         except InputError as cause:
             raise InputError(f"{name}: row {row.number}: {cause}") from None
 

@@ -73,6 +73,7 @@ def test_an_import_matches_headings_and_reads_decimal_commas_only_in_numbers(aut
         (b"Fee,Region\n1,a,b\n", "row 2: "),
         (b"Label,Count\na,1\n", "no heading says what the table sets"),
         (b"Region;Fee\na;1,5\nb;2\nTotal;3,5\n", "row 4: it adds up the rows above"),
+        (b'Region,Fee\na,1e999999999\nb,"1,000.50"\nc,2\nTotal,"1,002.50"\n', "row 5: it adds up"),
         (b"PK\x03\x04", "not a readable"),
     ],
 )
