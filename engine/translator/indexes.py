@@ -31,9 +31,10 @@ class Index(Struct):
 
     def only_adds(self, attribute: str) -> bool:
         """Whether the attribute is the amount itself, and has no say in which bucket holds the fact."""
-        placing = [term.attributes(published=self.published) for term in (*self.key, *self.tests)]
         is_amount = self.adds and isinstance(self.values[0].node, Read)
-        return is_amount and not any(attribute in names for names in placing)
+        return is_amount and not any(
+            attribute in term.attributes(published=self.published) for term in (*self.key, *self.tests)
+        )
 
     def new_bucket(self, *targets: str) -> str:
         """The code that gives the targets an empty bucket."""

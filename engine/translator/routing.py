@@ -61,13 +61,14 @@ class Router:
                     bucket = "bucket"
                     line(f"bucket = {table}.get(key := {key})")
                     line(f"if bucket is None: {index.new_bucket(bucket, f'{table}[key]')}")
-                if again:
-                    line(_change_of_sum(index, bucket, "-", f"{bucket}.get(f, 0)"))
                 if index.adds:
-                    line(_change_of_sum(index, bucket, "+", f"(amount := {value})"))
-                    value = "amount"
+                    if again:
+                        line(_change_of_sum(index, bucket, "-", f"{bucket}.get(f, 0)"))
+                    line(f"{bucket}[f] = amount = {value}")
+                    line(_change_of_sum(index, bucket, "+", "amount"))
+                    continue
                 line(f"{bucket}.append(f)" if index.grows_only else f"{bucket}[f] = {value}")
-                if index.answers and not index.adds:
+                if index.answers:
                     line(f"if {bucket}.view is not None: {bucket}.view.add(({bucket}[f], f.number, f))")
 
     def unfile(self, indexes: Sequence[Index]) -> None:
@@ -109,15 +110,13 @@ class Router:
         tests = [test.node for test in pattern.early_tests]
         reader = self._reader(fact, tests, shares=True)
         with self.source.when(map(reader.holds, tests)):
-            self._write_push(self.source.constant(pattern.task), fact)
+            self._write_seed(fact)
+            self._write_push(self.source.constant(pattern.task))
 
     def _write_seed(self, fact: str) -> None:
         self.source.line(f"work = s.work; seed = ({fact}.number, {fact})")
 
-    def _write_push(self, task: str, fact: str | None = None) -> None:
-        """With no `fact`, its seed is made already."""
-        if fact:
-            self._write_seed(fact)
+    def _write_push(self, task: str) -> None:
         self.source.line(f"if {task} in work: heappush(work[{task}], seed)")
         self.source.line(f"else: work[{task}] = [seed]; heappush(s.agenda, {task})")
 
@@ -215,7 +214,8 @@ class Router:
         with source.block(f"if {' and '.join([reader.holds(test.node) for test in plan.tests])}"):
             if plan.can_rise:
                 with source.when([f"({task}, other) not in s.matches"] * plan.remembers):
-                    self._write_push(task, "other")
+                    self._write_seed("other")
+                    self._write_push(task)
         with source.block("else"):
             self.doubt([pattern], "other")
 
