@@ -48,6 +48,8 @@ if os.environ.get("DATABASE_URL"):
         raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. For SQLite, leave it unset.")
     if not find_spec("psycopg"):
         raise ImproperlyConfigured("DATABASE_URL needs PostgreSQL's driver: pip install 'psycopg[binary]'.")
+    # Django's own statements are never prepared. This lets those of composer.sql be.
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("prepare_threshold", 5)
 else:
     DATABASES = {
         "default": {

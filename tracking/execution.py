@@ -1,6 +1,6 @@
 """The one way to run a stored ruleset. Every such run is recorded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -21,7 +21,7 @@ from tracking.input_sizes import check_sizes
 from tracking.models import Outcome, Policy, Run
 from tracking.models.runs import LONGEST_CORRELATION_ID
 from tracking.performing import Job, Performed, perform
-from tracking.storage import store
+from tracking.storage import WhileStoring, store
 
 RUNS = Histogram(
     "rulewright_run_seconds",
@@ -51,7 +51,7 @@ def execute(
     perform_actions: bool = False,
     functions: Functions = (),
     classes: Classes = (),
-    while_storing: Callable[[Run], None] | None = None,
+    while_storing: WhileStoring | None = None,
 ) -> Execution:
     """Runs a version or, with none, the draft. Raises RulesError or Refused where no run could begin.
 
@@ -71,8 +71,8 @@ def execute(
         done = perform(Job(source, inputs, Level(level), clock, perform_actions, Host(functions, classes)))
         compartment.last_met_a_limit = isinstance(done.error, LimitError)
     run = Run(
-        ruleset=ruleset,
-        source=source,
+        ruleset_id=ruleset.pk,
+        source_id=source.pk,
         version=version.number if version else None,
         outcome=_outcome(done),
         started_at=started_at,

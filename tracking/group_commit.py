@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from threading import Lock
 
-from django.db import connections, transaction
-from django.db.backends.utils import CursorWrapper
+from composer.sql import Sql
 
 
 @dataclass
 class _Write:
-    make: Callable[[CursorWrapper], None]
+    make: Callable[[Sql], None]
     committed: bool = False
 
 
@@ -21,28 +20,30 @@ _waiting: SimpleQueue[_Write] = SimpleQueue()
 _turn = Lock()
 
 
-def commit(make: Callable[[CursorWrapper], None]) -> None:
+def commit(sql: Sql, make: Callable[[Sql], None]) -> None:
     """Returns once `make` is committed. It may be called on another thread, and again after a rollback."""
-    write, connection = _Write(make), connections["default"]
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+    write = _Write(make)
+    if sql.is_sqlite and not sql.connection.in_atomic_block:
         _waiting.put(write)
         with _turn:
             if not write.committed:
-                _commit_all_waiting()
+                _commit_all_waiting(sql)
     if not write.committed:
-        with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-            make(cursor)
+        sql.atomically(make)
 
 
-def _commit_all_waiting() -> None:
+def _commit_all_waiting(sql: Sql) -> None:
     """If one write fails, each is left to try alone, so that the error reaches only its own caller."""
     group = _taken()
+
+    def make_all(sql: Sql) -> None:
+        # More may have come while another process had the database.
+        group.extend(_taken())
+        for write in group:
+            write.make(sql)
+
     with suppress(Exception):
-        with transaction.atomic(), connections["default"].cursor() as cursor:
-            # More may have come while another process had the database.
-            group += _taken()
-            for write in group:
-                write.make(cursor)
+        sql.atomically(make_all)
         for write in group:
             write.committed = True
 

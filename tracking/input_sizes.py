@@ -64,8 +64,8 @@ def _check_xml(document: Any, limits: ServerLimits) -> None:
         depth += 1
         try:
             _check_depth(depth, limits)
-            for text in (element.text, element.tail, *element.values()):
-                _check_text(text or "", limits)
+            for text in filter(None, (element.text, element.tail, *element.values())):
+                _check_text(text, limits)
         except _Excess as excess:
             excess.steps.append(f"document at {place(element)}")
             raise

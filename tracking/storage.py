@@ -1,30 +1,32 @@
-"""Writes a run in one transaction. In SQL, because the ORM would take longer than most runs do."""
+"""Writes a run, whole or not at all. In SQL, because the ORM would take longer than most runs do."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Collection
 
-from django.db import connections, models
-from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
+from msgspec import json
 
+from composer.sql import Sql
 from tracking.group_commit import commit
+from tracking.inserts import Insert
 from tracking.models import FiredRule, Record, RuleTally, Run, RunTally, rule_key
 from tracking.models.tallies import band_of
 
+type Values = dict[str, object]
+# Writes more in the transaction of the run with this id.
+type WhileStoring = Callable[[Sql, int], None]
+
 _FILTERED = "ruleset_id version outcome started_at"
 _TALLIED = "ruleset_id day draft"
-
-
-@cache
-def insert_statement(model: type[models.Model], columns: str, summed: str = "") -> str:
-    """Where a row with the same key exists, the `summed` columns are added to it."""
-    table, names = model._meta.db_table, f"{columns} {summed}".split()
-    statement = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
-    if not summed:
-        return statement
-    key = ", ".join(str(field.column) for field in model._meta.pk_fields)
-    sums = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in summed.split())
-    return f"{statement} ON CONFLICT ({key}) DO UPDATE SET {sums}"
+_RUN = Insert(Run, f"{_FILTERED} source_id caller correlation_id microseconds firings level")
+_FOR_THE_RUN = [
+    Insert(Record, "run_id recording events"),
+    Insert(RunTally, f"{_TALLIED} hour outcome band", "runs"),
+]
+_FOR_EACH_RULE = [
+    Insert(FiredRule, f"{_FILTERED} run_id rule_key"),
+    Insert(RuleTally, f"{_TALLIED} rule_key rule", "runs firings refirings"),
+]
+_RULE_COLUMNS = {"rule_key": "bigint", "rule": "text", "firings": "bigint", "refirings": "bigint"}
 
 
 def store(
@@ -33,47 +35,69 @@ def store(
     events: bytes,
     firings: dict[str, int],
     refirings: dict[str, int],
-    meanwhile: Callable[[Run], None] | None = None,
+    meanwhile: WhileStoring | None = None,
 ) -> None:
     """Saves the run, which gets its id."""
-    connection = connections["default"]
-    local = timezone.localtime(run.started_at, timezone.get_default_timezone())
-    outcome = str(run.outcome)
-    filtered = run.ruleset_id, run.version, outcome, connection.ops.adapt_datetimefield_value(run.started_at)
-    tallied = run.ruleset_id, connection.ops.adapt_datefield_value(local.date()), run.version is None
+    sql = Sql(keep_plans=True)
+    local = run.started_at.astimezone(timezone.get_default_timezone())
+    values: Values = vars(run) | {
+        "outcome": str(run.outcome),
+        "started_at": sql.connection.ops.adapt_datetimefield_value(run.started_at),
+        "recording": recording,
+        "events": events,
+        "day": sql.connection.ops.adapt_datefield_value(local.date()),
+        "hour": local.hour,
+        "draft": run.version is None,
+        "band": band_of(run.microseconds),
+        "runs": 1,
+    }
     # In one order, so that two runs cannot lock each other's rows.
-    rules = sorted(firings)
+    rules: list[Values] = [
+        {"rule_key": rule_key(name), "rule": name, "firings": count, "refirings": refirings.get(name, 0)}
+        for name, count in sorted(firings.items())
+    ]
 
-    def write(cursor: CursorWrapper) -> None:
-        cursor.execute(
-            insert_statement(Run, f"{_FILTERED} source_id caller correlation_id microseconds firings level")
-            + " RETURNING id",
-            (
-                *filtered,
-                run.source_id,
-                run.caller,
-                run.correlation_id,
-                run.microseconds,
-                run.firings,
-                run.level,
-            ),
-        )
-        [(run.pk,)] = cursor.fetchall()
-        cursor.execute(insert_statement(Record, "run_id recording events"), (run.pk, recording, events))
-        cursor.executemany(
-            insert_statement(FiredRule, f"{_FILTERED} run_id rule_key"),
-            [(*filtered, run.pk, rule_key(name)) for name in rules],
-        )
-        cursor.execute(
-            insert_statement(RunTally, f"{_TALLIED} hour outcome band", "runs"),
-            (*tallied, local.hour, outcome, band_of(run.microseconds), 1),
-        )
-        cursor.executemany(
-            insert_statement(RuleTally, f"{_TALLIED} rule_key rule", "runs firings refirings"),
-            [(*tallied, rule_key(name), name, 1, firings[name], refirings.get(name, 0)) for name in rules],
-        )
-        run._state.adding, run._state.db = False, connection.alias
+    def write(sql: Sql) -> None:
+        run.pk = (_write_in_turn if sql.is_sqlite else _write_at_once)(sql, values, rules)
+        run._state.adding, run._state.db = False, sql.connection.alias
         if meanwhile:
-            meanwhile(run)
+            meanwhile(sql, run.pk)
 
-    commit(write)
+    if sql.is_sqlite or meanwhile:
+        commit(sql, write)
+    else:
+        write(sql)
+
+
+def _write_in_turn(sql: Sql, values: Values, rules: list[Values]) -> int:
+    key: int = sql.rows(f"{_RUN.statement} RETURNING id", _RUN.row(values))[0][0]
+    values["run_id"] = key
+    for insert in _FOR_THE_RUN:
+        sql.rows(insert.statement, insert.row(values))
+    for insert in _FOR_EACH_RULE:
+        sql.for_each(insert.statement, (insert.row(values | rule) for rule in rules))
+    return key
+
+
+def _write_at_once(sql: Sql, values: Values, rules: list[Values]) -> int:
+    """In one trip to PostgreSQL, so that the tallies, which every run adds to, are locked only briefly."""
+    key: int = sql.rows(_AT_ONCE, values | {"rules": json.encode(rules).decode()})[0][0]
+    return key
+
+
+def _as_one_statement() -> str:
+    def selecting(insert: Insert, tables: str = "", columns: Collection[str] = ()) -> str:
+        chosen = (name if name in columns else f"%({name})s" for name in insert.columns)
+        return insert.of(f"SELECT {', '.join(chosen)} {tables}")
+
+    shape = ", ".join(map(" ".join, _RULE_COLUMNS.items()))
+    with_rules = f"FROM run, json_to_recordset(%(rules)s) AS fired({shape})"
+    parts = [
+        *(selecting(insert, "FROM run", ["run_id"]) for insert in _FOR_THE_RUN),
+        *(selecting(insert, with_rules, ["run_id", *_RULE_COLUMNS]) for insert in _FOR_EACH_RULE),
+    ]
+    named = ", ".join(f"part{number} AS ({part})" for number, part in enumerate(parts))
+    return f"WITH run AS ({selecting(_RUN)} RETURNING id AS run_id), {named} SELECT run_id FROM run"
+
+
+_AT_ONCE = _as_one_statement()

@@ -13,8 +13,8 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _, secret = header.partition(" ")
         if scheme.lower() != "bearer":
             return None
-        wanted = request.parser_context["view"].needed if request.parser_context else ""
-        if holder := Holder.of(secret.strip(), wanted):
+        view = (request.parser_context or {})["view"]
+        if holder := Holder.of(secret.strip(), view.needed, view.asked_with_token()):
             bind_contextvars(user=holder.username)
             return holder, None
         raise AuthenticationFailed("This token is unknown or revoked.")

@@ -17,6 +17,7 @@ from rest_framework.serializers import BaseSerializer
 
 from composer.access import Can
 from composer.models import Ruleset
+from composer.sql import Query
 from engine.errors import did_you_mean
 
 PAGE_SIZE = 50
@@ -42,6 +43,10 @@ class ApiView(GenericAPIView[Any]):
     @property
     def needed(self) -> str:
         return self.reads if self.request.method in SAFE_METHODS else self.writes
+
+    def asked_with_token(self) -> Query | None:
+        """A query for one row, which shares the token's trip to the database. See `Holder.also_found`."""
+        return None
 
     @property
     def user(self) -> User:

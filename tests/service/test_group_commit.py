@@ -5,6 +5,7 @@ from threading import Barrier
 from django.contrib.auth.models import Group
 from django.db import IntegrityError, connections
 
+from composer.sql import Sql
 from tests.service.deployment import together
 from tracking.group_commit import commit
 
@@ -19,7 +20,7 @@ def test_each_write_is_made_once_and_a_failure_reaches_only_its_caller(transacti
             names = [f"w{client}-{turn}"] * (2 if client % 3 == 0 else 1)
             start.wait()
             try:
-                commit(lambda cursor, names=names: [Group.objects.create(name=name) for name in names])
+                commit(Sql(), lambda sql, names=names: [Group.objects.create(name=name) for name in names])
             except IntegrityError:
                 outcomes.append(None)
             else:

@@ -3,12 +3,12 @@
 from functools import lru_cache
 from typing import Any
 
-from django.db import connection
 from django.http import Http404
 
 from composer.api.base import one
 from composer.models import Ruleset, Version
 from composer.services.errors import Refused
+from composer.sql import Query, Row, Sql
 from tracking.models import Policy
 
 # In SQL, because the ORM would take longer than the run. The time tells apart rows that reuse an id.
@@ -22,11 +22,18 @@ _LIVE = _STATE.format("v.id = r.live_id")
 _PINNED = _STATE.format("v.ruleset_id = r.id AND v.number = %s")
 
 
+def live_state(slug: str) -> Query:
+    return _LIVE, (slug,)
+
+
 def version_to_run(slug: str, number: int | None) -> Version:
-    """The live one, if no number is given. Threads share it and its ruleset, so change neither."""
-    with connection.cursor() as cursor:
-        cursor.execute(*((_LIVE, [slug]) if number is None else (_PINNED, [number, slug])))
-        state = cursor.fetchone()
+    """The live one, if no number is given."""
+    query = live_state(slug) if number is None else (_PINNED, (number, slug))
+    return version_in(next(iter(Sql(keep_plans=True).rows(*query)), None), slug, number)
+
+
+def version_in(state: Row | None, slug: str, number: int | None = None) -> Version:
+    """Threads share it and its ruleset, so change neither."""
     if state is None:
         raise Http404(f"There is no ruleset {slug}.")
     return _loaded(slug, number, *state)

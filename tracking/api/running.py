@@ -1,6 +1,5 @@
 """Running a ruleset: once, or on a batch of inputs."""
 
-from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
 from time import monotonic
@@ -22,17 +21,19 @@ from composer.api.schema import shape
 from composer.models import Version
 from composer.services import compiled
 from composer.services.errors import TooLarge
+from composer.sql import Query
+from composer.tokens.models import Holder
 from engine.errors import RulewrightError
 from engine.facts.files import Input, dump_json
 from engine.facts.xml import document_text
 from tracking.api.bodies import inputs_in, inputs_of
-from tracking.api.live import version_to_run
+from tracking.api.live import live_state, version_in, version_to_run
 from tracking.execution import Execution, execute
 from tracking.host import acts_outside
 from tracking.idempotency.once import Interrupted, KeyReused, digest_of, once
-from tracking.models import Run
 from tracking.models.runs import LONGEST_CORRELATION_ID
 from tracking.search import DRAFT
+from tracking.storage import WhileStoring
 
 TAG = ["Running"]
 LONGEST_KEY = 255
@@ -93,6 +94,9 @@ _KEY = OpenApiParameter(
 class Running(RulesetApiView):
     writes = Can.RUN
 
+    def asked_with_token(self) -> Query:
+        return live_state(self.kwargs["slug"])
+
     @cached_property
     def chosen(self) -> dict[str, Any]:
         # Making a serializer takes as long as a small run does.
@@ -101,15 +105,17 @@ class Running(RulesetApiView):
     @cached_property
     def target(self) -> Version | None:
         """Chosen once, so that a batch stays on one version. None is the draft."""
-        number = self.chosen.get("version")
-        return None if number == DRAFT else version_to_run(self.kwargs["slug"], number and int(number))
+        slug, number, user = self.kwargs["slug"], self.chosen.get("version"), self.user
+        if number is None and isinstance(user, Holder):
+            return version_in(user.also_found, slug)
+        return None if number == DRAFT else version_to_run(slug, number and int(number))
 
     def answer(self, inputs: list[Input], position: int | None = None) -> tuple[Answer | ApiError, bool]:
         """The second part says whether it is that of an earlier request."""
         version, user = self.target, self.user
         now: datetime | None = self.chosen.get("now")
 
-        def start(while_storing: Callable[[Run], None] | None = None) -> Execution:
+        def start(while_storing: WhileStoring | None = None) -> Execution:
             return execute(
                 version.ruleset if version else self.ruleset,
                 inputs,

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -19,6 +19,7 @@ from composer.access import Can
 from composer.models import Ruleset, Source
 from composer.services import compiled
 from composer.services.errors import Refused
+from composer.sql import Sql
 from engine.backtest.cases import CaseFile, Recorded
 from engine.backtest.contest import Changed
 from engine.backtest.tally import Tally
@@ -28,10 +29,10 @@ from tracking.backtests.models import Backtest, BacktestFile, ChangedCase
 from tracking.backtests.worker import set_up
 from tracking.batches.models import KEPT
 from tracking.batches.running import MOST_TRIES, MOST_UNFINISHED, SECONDS_BETWEEN_REPORTS, shown
+from tracking.inserts import Insert
 from tracking.jobs.queue import Claim, background
 from tracking.models import Record, Run
 from tracking.performing import server_limits
-from tracking.storage import insert_statement
 from tracking.veils import telling
 
 USUAL_RUNS, MOST_RUNS = 1000, 1_000_000
@@ -167,11 +168,9 @@ def _records(backtest: Backtest) -> Iterator[Recorded]:
 def _report(backtest: Backtest, tally: Tally, changed: list[Changed], share: float) -> bool:
     """False once it is cancelled. In SQL, because the ORM would take longer than the rules did."""
     counts = msgspec.json.encode(tally).decode()
-    statement = insert_statement(ChangedCase, "backtest_id run_id number marks differences how_many given")
-    with transaction.atomic(), connection.cursor() as cursor:
+    statement = Insert(ChangedCase, "backtest_id run_id number marks differences how_many given").statement
+    with transaction.atomic():
         if not _under_way(backtest).update(state=State.RUNNING, percent=int(99 * share), counts=counts):
             return False
-        cursor.executemany(
-            statement, [(backtest.pk, backtest.runs and each.number, *each) for each in changed]
-        )
+        Sql().for_each(statement, [(backtest.pk, backtest.runs and each.number, *each) for each in changed])
     return True

@@ -11,6 +11,7 @@ from django.db.models import F, Sum
 from django.utils import timezone
 
 from composer.flows.compiled import flow_of
+from composer.sql import Sql
 from engine.errors import RulewrightError
 from engine.flows.allowance import Use, check_family
 from engine.flows.definition import Map
@@ -20,7 +21,6 @@ from engine.flows.position import Call, Phase, Progress, Status, Strand
 from engine.flows.step import awaits_callback
 from tracking.flows.models import Execution, Watch
 from tracking.flows.naming import enrol, live_version
-from tracking.jobs.queue import rows_of
 
 KEYS_PER_QUERY = 500
 
@@ -116,7 +116,7 @@ class StoredLedger(Ledger):
 
     def _load(self, condition: str, *values: object) -> None:
         query = f"{_STRANDS} AND {condition}"
-        for number, body in rows_of(query, [self.row.pk, *values]) if self.row.strand_count else ():
+        for number, body in Sql().rows(query, [self.row.pk, *values]) if self.row.strand_count else ():
             if number not in self.strands:
                 super().keep(read_strand(body))
 
@@ -206,10 +206,9 @@ class StoredLedger(Ledger):
         ]
         strands = [self._columns(self.strands[number]) for number in self.changed if number in self.strands]
         written = [(key, *pair) for pair in self.globals.written.items()]
-        with connection.cursor() as cursor:
-            for statement, rows in ((_ADD_EVENT, events), (_KEEP_STRAND, strands), (_KEEP_GLOBAL, written)):
-                if rows:
-                    cursor.executemany(statement, rows)
+        for statement, rows in ((_ADD_EVENT, events), (_KEEP_STRAND, strands), (_KEEP_GLOBAL, written)):
+            if rows:
+                Sql().for_each(statement, rows)
         progress = self.progress
         columns: dict[str, object] = {
             "deadline": progress.deadline,
@@ -252,5 +251,5 @@ class StoredLedger(Ledger):
     def next_due(self) -> float | None:
         if self.progress.status is not Status.RUNNING:
             return None
-        [(soonest,)] = rows_of(_SOONEST, [self.row.pk])
+        [(soonest,)] = Sql().rows(_SOONEST, [self.row.pk])
         return self.progress.next_due(soonest)

@@ -3,27 +3,32 @@
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from hashlib import sha256
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
 from django.utils import timezone
 from msgspec import json
 
 from composer.services.errors import Busy, Refused
+from composer.sql import Sql
 from engine.errors import InputError, LimitError, RulewrightError, RunError
 from engine.executor.result import Result
 from engine.tracing.packing import unpack_recording, unpack_result
 from tracking.execution import Execution
 from tracking.idempotency.models import Claim
+from tracking.inserts import Insert
 from tracking.models import Outcome, Run
+from tracking.storage import WhileStoring
 
 SECONDS_WAITED = 3
 SECONDS_BETWEEN_LOOKS = 0.02
 # Beyond a run's own limit: for compiling, and for waiting to be stored.
 SECONDS_OF_GRACE = 60
 
-type Start = Callable[[Callable[[Run], None]], Execution]
+type Start = Callable[[WhileStoring], Execution]
+
+_TAKE = Insert(Claim, "digest fingerprint made_at run_id").statement
 
 
 class KeyReused(Refused):
@@ -48,33 +53,30 @@ def once(key: str, fingerprint: str, start: Start, *, acts_outside: bool) -> tup
     A run that acts outside claims its key beforehand. Any other claims it as it is stored, so that after a
     crash a retry simply runs.
     """
-    claim = Claim.objects.filter(pk=key)
-    if claim.exists():
+    if Sql(keep_plans=True).rows("SELECT 1 FROM idempotency_claim WHERE digest = %s", [key]):
         return _earlier(key, fingerprint), True
     try:
         if not acts_outside:
-            return start(lambda run: _take(key, fingerprint, run)), False
-        _take(key, fingerprint, None)
+            return start(partial(_take, key, fingerprint)), False
+        _take(key, fingerprint, Sql(), None)
     except _Overtaken:
         return _earlier(key, fingerprint), True
 
-    def complete(run: Run) -> None:
-        claim.update(run=run)
+    def complete(sql: Sql, run: int) -> None:
+        sql.rows("UPDATE idempotency_claim SET run_id = %s WHERE digest = %s", [run, key])
 
     try:
         return start(complete), False
     except RulewrightError:
         # No run began.
-        claim.delete()
+        Claim.objects.filter(pk=key).delete()
         raise
 
 
-def _take(key: str, fingerprint: str, run: Run | None) -> None:
-    try:
-        with transaction.atomic():
-            Claim.objects.create(digest=key, fingerprint=fingerprint, run=run)
-    except IntegrityError:
-        raise _Overtaken from None
+def _take(key: str, fingerprint: str, sql: Sql, run: int | None) -> None:
+    now = sql.connection.ops.adapt_datetimefield_value(timezone.now())
+    if not sql.rows(f"{_TAKE} ON CONFLICT DO NOTHING RETURNING digest", [key, fingerprint, now, run]):
+        raise _Overtaken
 
 
 def _earlier(key: str, fingerprint: str) -> Execution:

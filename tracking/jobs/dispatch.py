@@ -11,8 +11,9 @@ from django.conf import settings
 from django.db import connection, connections
 from structlog import get_logger
 
+from composer.sql import Sql
 from tracking.jobs import running
-from tracking.jobs.queue import news, rows_of
+from tracking.jobs.queue import news
 
 POLL_SECONDS = 0.1
 PAUSE_AFTER_FAULT = 1.0
@@ -30,7 +31,7 @@ class Outlet(Protocol):
 
 def soonest(quick: bool, count: int) -> list[tuple[int, float, float]]:
     """The id of each job, when it is due, and when it was sent."""
-    return rows_of(
+    return Sql().rows(
         "SELECT id, due, sent FROM jobs_job WHERE quick = %s ORDER BY due LIMIT %s", [quick, count]
     )
 

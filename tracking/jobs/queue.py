@@ -3,9 +3,11 @@
 import time
 from collections.abc import Callable
 from threading import Event
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db import connection, transaction
+from django.db import transaction
+
+from composer.sql import Sql
 
 _SCHEDULE = """
     INSERT INTO jobs_job (task, key, payload, quick, due, ticket, tries, sent)
@@ -15,12 +17,6 @@ _SCHEDULE = """
 
 # Set when this process knows that there is something to look at. Other processes find out by polling.
 news = Event()
-
-
-def rows_of(statement: str, values: list[Any]) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, values)
-        return list(cursor.fetchall()) if cursor.description else []
 
 
 class Claim(NamedTuple):
@@ -42,17 +38,15 @@ class Background:
         """It will start at `at` or sooner, even if it is running for that key now."""
         rows = [(self.name, key, payload, self.quick, at or time.time()) for key in keys]
         if rows:
-            with connection.cursor() as cursor:
-                cursor.executemany(_SCHEDULE, rows)
+            Sql().for_each(_SCHEDULE, rows)
             transaction.on_commit(news.set)
 
     def cancel(self, *keys: str) -> None:
         """One that is running is left to finish."""
         if keys:
-            with connection.cursor() as cursor:
-                cursor.executemany(
-                    "DELETE FROM jobs_job WHERE task = %s AND key = %s", [(self.name, key) for key in keys]
-                )
+            Sql().for_each(
+                "DELETE FROM jobs_job WHERE task = %s AND key = %s", [(self.name, key) for key in keys]
+            )
 
 
 def background(*, quick: bool = False) -> Callable[[Handler], Background]:

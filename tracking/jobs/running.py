@@ -7,8 +7,9 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 from structlog import get_logger
 
+from composer.sql import Sql
 from tracking.jobs.models import Job
-from tracking.jobs.queue import Claim, rows_of
+from tracking.jobs.queue import Claim
 
 LONGEST_BACKOFF = 600
 
@@ -19,7 +20,7 @@ _held: dict[str, int] = {}
 def run(job_id: int) -> None:
     """Does nothing if the job is not due, as when another worker was first."""
     ticket, now = uuid.uuid4().hex, time.time()
-    claimed = rows_of(
+    claimed = Sql().rows(
         "UPDATE jobs_job SET due = %s, ticket = %s, tries = tries + 1, sent = 0 WHERE id = %s AND due <= %s "
         "RETURNING task, key, payload, tries",
         [now + settings.LIMITS.lease_seconds, ticket, job_id, now],
@@ -34,9 +35,9 @@ def run(job_id: int) -> None:
         finally:
             del _held[ticket]
         if again is None:
-            rows_of("DELETE FROM jobs_job WHERE id = %s AND ticket = %s", [job_id, ticket])
+            Sql().rows("DELETE FROM jobs_job WHERE id = %s AND ticket = %s", [job_id, ticket])
         else:
-            rows_of(
+            Sql().rows(
                 "UPDATE jobs_job SET due = %s, tries = %s, ticket = '' WHERE id = %s AND ticket = %s",
                 [again, failures, job_id, ticket],
             )

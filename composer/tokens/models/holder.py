@@ -1,11 +1,11 @@
 """From a secret to its holder, asked anew for each request. In SQL: the ORM would take longer than a run."""
 
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Self
 
 from django.contrib.auth.models import User
-from django.db import connection
 
+from composer.sql import Query, Row, Sql
 from composer.tokens.models.token import Token, digest_of
 
 _HOLDER = """
@@ -29,6 +29,8 @@ class Holder(User):
 
     # The rulesets to which the token is limited, or None.
     slugs: frozenset[str] | None
+    # The row that the query given to `of` found.
+    also_found: Row | None
     _digest: str
     _answers: dict[str, bool]
 
@@ -37,16 +39,20 @@ class Holder(User):
         default_permissions = ()
 
     @classmethod
-    def of(cls, secret: str, wanted: str) -> Self | None:
-        """The permission that will be `wanted` first is looked up by the same query."""
+    def of(cls, secret: str, wanted: str, also: Query | None = None) -> Self | None:
+        """The permission that will be `wanted` first is looked up by the same query.
+
+        So is `also`, whose first column is never null.
+        """
         digest = digest_of(secret)
-        if not (row := _look_up(digest, wanted)):
+        if not (row := _look_up(digest, wanted, also)):
             return None
-        token, rulesets, last_used_on, account, username, allowed = row
+        token, rulesets, last_used_on, account, username, allowed, *found = row
         if last_used_on != (today := datetime.now(UTC).date()):
             Token.objects.filter(pk=token).update(last_used_on=today)
         holder = cls.from_db("default", ["id", "username"], [account, username])
         holder.slugs = frozenset(rulesets.split()) or None
+        holder.also_found = tuple(found) if found and found[0] is not None else None
         holder._digest, holder._answers = digest, {wanted: bool(allowed)}
         return holder
 
@@ -57,9 +63,9 @@ class Holder(User):
         return self._answers[perm]
 
 
-def _look_up(digest: str, permission: str) -> tuple[Any, ...] | None:
+def _look_up(digest: str, permission: str, also: Query | None = None) -> Row | None:
     app, _, name = permission.partition(".")
-    with connection.cursor() as cursor:
-        cursor.execute(_HOLDER, (app, name, digest))
-        row: tuple[Any, ...] | None = cursor.fetchone()
-    return row
+    statement, values = _HOLDER, (app, name, digest, *(also[1] if also else ()))
+    if also:
+        statement = f"SELECT * FROM ({_HOLDER}) holder LEFT JOIN ({also[0]}) other ON true"
+    return next(iter(Sql(keep_plans=True).rows(statement, values)), None)
