@@ -57,7 +57,8 @@ else:
             "NAME": database_file(DATA),
             "CONN_MAX_AGE": 600,
             "OPTIONS": {
-                "init_command": "PRAGMA journal_mode=WAL",
+                # Runs keep rewriting the same dozen pages, so a longer log takes little more to copy back.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA wal_autocheckpoint=4000",
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
             },

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 
 from django.utils import timezone
 from prometheus_client import Histogram
@@ -29,6 +30,7 @@ RUNS = Histogram(
     ["ruleset", "outcome"],
     buckets=(0.0005, 0.002, 0.01, 0.05, 0.25, 1, 5),
 )
+_runs_of = cache(RUNS.labels)
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Execution:
     run: Run
     result: Result | None
     error: InputError | RunError | None
+    # The result as it was recorded.
+    result_json: bytes = b"null"
 
 
 def execute(
@@ -83,9 +87,9 @@ def execute(
         level=level if done.traced else Level.OUTCOME.value,
     )
     store(run, done.recording, done.events, done.firings, done.refirings, while_storing)
-    RUNS.labels(ruleset.slug, run.outcome).observe(done.seconds)
+    _runs_of(ruleset.slug, run.outcome).observe(done.seconds)
     bind_contextvars(ruleset=ruleset.slug, version=run.version, run=run.pk, outcome=run.outcome)
-    return Execution(run, done.result, done.error)
+    return Execution(run, done.result, done.error, done.result_json)
 
 
 def _outcome(done: Performed) -> Outcome:

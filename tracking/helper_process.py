@@ -4,26 +4,23 @@ import multiprocessing
 import signal
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from queue import Empty, LifoQueue
 
 import django
 
 from engine.processes import serve_parent
+from engine.spares import Spares
 
-_idle: LifoQueue[ProcessPoolExecutor] = LifoQueue()
+_helpers = Spares(lambda: ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start))
 
 
 def in_helper[T](job: Callable[[], T]) -> T | None:
     """The job's result, or None if its process died. The job must be picklable."""
-    try:
-        helper = _idle.get_nowait()
-    except Empty:
-        helper = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start)
+    helper = _helpers.take()
     try:
         result = helper.submit(job).result()
     except BrokenProcessPool:
         return None
-    _idle.put(helper)
+    _helpers.give_back(helper)
     return result
 
 

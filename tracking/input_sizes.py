@@ -10,6 +10,7 @@ from lxml import etree
 from composer.limits import ServerLimits
 from composer.services.errors import TooLarge
 from engine.facts.xml import place
+from engine.facts.xml_paths import is_element
 
 LONGEST_PLACE = 200
 
@@ -56,19 +57,18 @@ def _check_json(holder: Any, limits: ServerLimits, depth: int) -> None:
 
 
 def _check_xml(document: Any, limits: ServerLimits) -> None:
-    depth = 0
-    for event, element in etree.iterwalk(document, ("start", "end")):
-        if event == "end":
-            depth -= 1
-            continue
-        depth += 1
-        try:
-            _check_depth(depth, limits)
-            for text in filter(None, (element.text, element.tail, *element.values())):
+    count = 0
+    try:
+        for node in document.iter():
+            count += 1
+            for text in filter(None, (node.text, node.tail, *node.values())):
                 _check_text(text, limits)
-        except _Excess as excess:
-            excess.steps.append(f"document at {place(element)}")
-            raise
+        if count > limits.depth and (too_deep := document.xpath("/*" * (limits.depth + 1))):
+            node = too_deep[0]
+            _check_depth(limits.depth + 1, limits)
+    except _Excess as excess:
+        excess.steps.append(f"document at {place(node if is_element(node) else node.getparent())}")
+        raise
 
 
 def _check_depth(depth: int, limits: ServerLimits) -> None:

@@ -45,6 +45,7 @@ class Performed(Struct, frozen=True):
     firings: dict[str, int]
     refirings: dict[str, int]
     result: Result | None
+    result_json: bytes
     error: InputError | RunError | None
     seconds: float
     traced: bool
@@ -97,6 +98,7 @@ def _packed(recorded: Recorded) -> Performed:
         recorder.firings,
         recorder.refirings,
         recorded.result,
+        bytes(recorded.recording.result),
         recorded.error,
         recorded.seconds,
         not recorded.recording.killed,

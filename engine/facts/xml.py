@@ -2,6 +2,7 @@
 
 import math
 import re
+import threading
 from collections.abc import Collection, Mapping
 from copy import deepcopy
 from decimal import Decimal
@@ -39,6 +40,21 @@ _EXCESSES = {
 _string_value = Query("string()", {})
 
 
+class _Parsers(threading.local):
+    """Making one takes as long as parsing a small document."""
+
+    def __init__(self) -> None:
+        self.by_encoding = {
+            encoding: etree.XMLParser(
+                encoding=encoding, resolve_entities=False, no_network=True, load_dtd=False, strip_cdata=False
+            )
+            for encoding in (None, "utf-8")
+        }
+
+
+_parsers = _Parsers()
+
+
 def parse_document(data: bytes | str) -> Document:
     """Reads nothing but `data`: no entity, DTD, file or address."""
     encoding = None
@@ -46,9 +62,7 @@ def parse_document(data: bytes | str) -> Document:
         # Pasted text often starts with a blank line, which XML forbids before the declaration.
         text = _LATE_DECLARATION.sub(r"\2\1", data.removeprefix("\ufeff"))
         data, encoding = text.encode(errors="surrogatepass"), "utf-8"
-    parser = etree.XMLParser(
-        encoding=encoding, resolve_entities=False, no_network=True, load_dtd=False, strip_cdata=False
-    )
+    parser = _parsers.by_encoding[encoding]
     try:
         tree = etree.fromstring(data, parser).getroottree()
     except etree.XMLSyntaxError as error:
@@ -72,6 +86,13 @@ def _refuse_entities(tree: Document) -> None:
             f"the DOCTYPE brings in the entity {shown(names[0])}, and entities are not read; "
             "write its text in place"
         )
+
+
+class Expendable(etree._ElementTree):
+    """A document that nobody reads after its run, so the run need not copy it."""
+
+    def __init__(self, document: Document) -> None:
+        self._setroot(document.getroot())
 
 
 def copy_document(source: Document | Element) -> Document:

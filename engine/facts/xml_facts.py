@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.executor.memory import Fact, at, missing
 from engine.executor.state import State
 from engine.facts.convert import Converter, Unfit, converter, shown
-from engine.facts.xml import Document, XmlMember, XmlSelector, copy_document, place
+from engine.facts.xml import Document, Expendable, XmlMember, XmlSelector, copy_document, place
 from engine.facts.xml_names import SpellingCheck, member_names, names_in, xpath_parts
 from engine.facts.xml_paths import Element
 from engine.language.paths import nested_searches
@@ -111,7 +111,7 @@ class XmlIntake:
         self._top = [each for each in types if each.parent is None]
 
     def take(self, s: State, source: Document | Element) -> None:
-        document = copy_document(source)
+        document = source if type(source) is Expendable else copy_document(source)
         root = document.getroot()
         self._check_spelling(root)
         if self._quadratic and sum(1 for _ in root.iter("*")) > MAX_ELEMENTS_SEARCHED_TWICE:

@@ -6,17 +6,22 @@ from typing import Any
 
 import msgspec
 
+from engine.spares import Spares
 from engine.tracing.events import Trace
 from engine.tracing.recording import Recording
 
 _encode = msgspec.json.Encoder(decimal_format="number").encode
+_compressors = Spares(lambda: zstd.ZstdCompressor(level=1))
 _recordings = msgspec.json.Decoder(Recording, float_hook=Decimal)
 _results = msgspec.json.Decoder(dict[str, Any] | None, float_hook=Decimal)
 _traces = msgspec.json.Decoder(Trace, float_hook=Decimal)
 
 
 def pack(value: Recording | Trace) -> bytes:
-    return zstd.compress(_encode(value), level=1)
+    text, compressor = _encode(value), _compressors.take()
+    packed = compressor.compress(text, compressor.FLUSH_FRAME)
+    _compressors.give_back(compressor)
+    return packed
 
 
 def unpack_recording(packed: bytes | memoryview) -> Recording:

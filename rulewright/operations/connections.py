@@ -9,21 +9,25 @@ from typing import Any
 from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from engine.spares import Spares
+
 
 def with_warm_connections(application: Any) -> Any:
-    idle: list[BaseDatabaseWrapper] = []
+    spares = Spares(_shareable_connection)
 
     def serve(environ: dict[str, Any], start_response: Any) -> Any:
-        try:
-            connection = idle.pop()
-        except IndexError:
-            connection = connections.create_connection("default")
-            connection.inc_thread_sharing()
+        connection = spares.take()
         connections["default"] = connection
         try:
             return application(environ, start_response)
         finally:
             del connections["default"]
-            idle.append(connection)
+            spares.give_back(connection)
 
     return serve
+
+
+def _shareable_connection() -> BaseDatabaseWrapper:
+    connection = connections.create_connection("default")
+    connection.inc_thread_sharing()
+    return connection

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from functools import lru_cache
+from functools import cache, lru_cache
 from io import BytesIO
 from time import perf_counter
 from typing import Any, cast
@@ -25,6 +25,7 @@ REQUESTS = Histogram(
     ["method", "view", "status"],
     buckets=(0.002, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 15),
 )
+_requests_of = cache(REQUESTS.labels)
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 _REQUEST_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
 _log = get_logger()
@@ -44,7 +45,7 @@ def observed(get_response: Handler) -> Handler:
         seconds, status = perf_counter() - start, response.status_code
         method = request.method if request.method in _METHODS else "other"
         view = request.resolver_match.view_name if request.resolver_match else ""
-        REQUESTS.labels(method, view, status).observe(seconds)
+        _requests_of(method, view, status).observe(seconds)
         # request.user could cost a query. A token's holder is bound already.
         if user := vars(request).get("_cached_user"):
             bind_contextvars(user=user.get_username())

@@ -195,3 +195,16 @@ def test_entities_are_refused_and_no_file_is_read(tmp_path, doctype):
     with pytest.raises(InputError, match="entit") as refusal:
         parse_document(f"<!DOCTYPE a {doctype.format(uri=file.as_uri())}><a>&e;</a>")
     assert "private" not in str(refusal.value)
+
+
+def test_one_document_leaves_no_mark_on_the_next():
+    latin = '<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>'.encode("latin-1")
+    with_defaults = b'<!DOCTYPE a [<!ATTLIST a xmlns CDATA "urn:x">]><a/>'
+    for _ in range(2):
+        with pytest.raises(InputError, match=r"line 1, .* mismatch"):
+            parse_document(b"<a></b>")
+        with pytest.raises(InputError, match=r"line 2, .* redefined"):
+            parse_document(b"\n<a b='' b=''/>")
+        for earlier in (latin, "<a/>".encode("utf-16"), with_defaults):
+            parse_document(earlier)
+            assert document_text(parse_document("<a>é</a>".encode())) == "<a>é</a>"

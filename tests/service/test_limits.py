@@ -34,6 +34,8 @@ def test_a_wrong_limit_is_named(name, text):
         ({"digits": 3}, {"Order": {"a": 0.001}}, {"Order": {"a": 1e-9}}, "Order, a"),
         ({"text_length": 2}, {"Order": [{"a": "xx"}]}, {"Order": [{"a": "xxx"}]}, "Order #1, a"),
         ({"text_length": 2}, ["<Doc a='xx'/>"], ["<Doc a='xxx'/>"], "document at /Doc"),
+        ({"text_length": 2}, ["<Doc><!--xx--></Doc>"], ["<Doc><!--xxx--></Doc>"], "document at /Doc"),
+        ({"text_length": 2}, ["<Doc><?p?>xx</Doc>"], ["<Doc><a><?p?>xxx</a></Doc>"], "document at /Doc/a"),
     ],
 )
 def test_input_past_a_limit_is_refused_with_its_place(api, live, limit, chosen, fits, exceeds, place):

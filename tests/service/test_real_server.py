@@ -7,6 +7,7 @@ from contextlib import suppress
 from threading import Event
 
 import psutil
+import psycopg
 import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
@@ -139,6 +140,19 @@ def test_other_rulesets_are_served_while_a_bad_one_is_called_again_and_again(api
         finally:
             served.set()
     assert codes == {"limit_exceeded", "busy"}
+
+
+@pytest.mark.service
+def test_connections_that_postgresql_ended_are_replaced_unnoticed(postgresql, tmp_path):
+    installation = Installation(tmp_path, DATABASE_URL=postgresql)
+    with installation.serving(installation.token()) as api, psycopg.connect(postgresql) as own:
+        for _ in range(2):
+            assert set(together(16, lambda client: api.post(LOAN, FACTS).status_code)) == {200}
+            own.execute(
+                "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+                "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            )
+            own.commit()
 
 
 def test_a_body_sent_in_chunks_is_read_and_limited(api):

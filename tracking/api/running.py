@@ -3,12 +3,12 @@
 from datetime import datetime
 from functools import cached_property
 from time import monotonic
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from django.conf import settings
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -25,7 +25,7 @@ from composer.sql import Query
 from composer.tokens.models import Holder
 from engine.errors import RulewrightError
 from engine.facts.files import Input, dump_json
-from engine.facts.xml import document_text
+from engine.facts.xml import Expendable, document_text
 from tracking.api.bodies import inputs_in, inputs_of
 from tracking.api.live import live_state, version_in, version_to_run
 from tracking.execution import Execution, execute
@@ -110,7 +110,7 @@ class Running(RulesetApiView):
             return version_in(user.also_found, slug)
         return None if number == DRAFT else version_to_run(slug, number and int(number))
 
-    def answer(self, inputs: list[Input], position: int | None = None) -> tuple[Answer | ApiError, bool]:
+    def answer(self, inputs: list[Input], position: int | None = None) -> tuple[bytes | ApiError, bool]:
         """The second part says whether it is that of an earlier request."""
         version, user = self.target, self.user
         now: datetime | None = self.chosen.get("now")
@@ -118,7 +118,7 @@ class Running(RulesetApiView):
         def start(while_storing: WhileStoring | None = None) -> Execution:
             return execute(
                 version.ruleset if version else self.ruleset,
-                inputs,
+                [each if isinstance(each, dict) else Expendable(each) for each in inputs],
                 caller=user.get_username(),
                 version=version,
                 correlation_id=self.chosen.get("correlation_id", ""),
@@ -168,7 +168,9 @@ class RunRuleset(Running):
         if isinstance(answer, ApiError):
             answer.headers = headers
             raise answer
-        return HttpResponse(dump_json(answer).encode(), "application/json", headers=headers)
+        # It points back at this view, which would keep the body and the answer until a garbage collection.
+        request.parser_context = {}
+        return HttpResponse(answer, "application/json", headers=headers)
 
 
 class RunBatch(Running):
@@ -200,13 +202,14 @@ class RunBatch(Running):
             answer = api_error(refusal)
         if isinstance(answer, ApiError):
             return BatchItem(answer.status, error=answer.failure)
-        return BatchItem(200, answer)
+        return BatchItem(200, cast(Answer, Raw(answer)))
 
 
-def _answer(execution: Execution) -> Answer | ApiError:
+def _answer(execution: Execution) -> bytes | ApiError:
+    """The JSON of an Answer. The result is not written out a second time."""
     run = execution.run
     if execution.result:
-        return Answer(run.pk, run.version, **execution.result.as_dict())
+        return f'{{"id":{run.pk},"version":{run.version or "null"},'.encode() + execution.result_json[1:]
     error = api_error(execution.error or RulewrightError())
     error.failure.run = run.pk
     return error

@@ -101,7 +101,7 @@ def _earlier(key: str, fingerprint: str) -> Execution:
 def _read_back(run: Run) -> Execution:
     recording = unpack_recording(run.record.recording)
     if (result := unpack_result(recording)) is not None:
-        return Execution(run, Result(**result, objects=[]), None)
+        return Execution(run, Result(**result, objects=[]), None, bytes(recording.result))
     if run.outcome == Outcome.REFUSED:
         return Execution(run, None, InputError(recording.error))
     error = (LimitError if recording.at_limit else RunError)(recording.error)
