@@ -22,6 +22,7 @@ def unknown(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("schema/", reference.OpenApi.as_view(), name="schema"),
     path("docs/", reference.page, name="docs"),
+    path("tokens/", include("composer.tokens.api")),
     path("", include("tracking.api.urls")),
     path("", include("composer.api.urls")),
     path("", include("tracking.flows.api")),

@@ -1,9 +1,11 @@
-"""Measures a ruleset's recent runs for the Tuning page."""
+"""What to tune: measures of a ruleset's recent runs, and the members that could be cached."""
 
 from django.contrib.auth.models import User
 
-from composer.models import Ruleset
-from engine.analysis.tuning import Measurer
+from composer.models import MemberBinding, Ruleset
+from composer.services import compiled
+from engine.analysis.tuning import Measurer, cacheable
+from engine.language.types import Kind
 from engine.tracing.events import Level
 from tracking.inspection import Inspection
 from tracking.models import Outcome, Run
@@ -27,3 +29,13 @@ def measure(ruleset: Ruleset, user: User) -> Measurer:
                 measurer.add(history, inspection.probe)
             events += len(history.events)
     return measurer
+
+
+def cacheable_members(ruleset: Ruleset) -> list[tuple[MemberBinding, bool]]:
+    """Each with whether it belongs to a Python object."""
+    program = compiled.ruleset_of(compiled.snapshot(ruleset)).program
+    safe = {(owner.name, member.name): owner.kind is Kind.CLASS for owner, member in cacheable(program)}
+    members = ruleset.members.select_related("fact")
+    return [
+        (each, safe[each.fact.name, each.name]) for each in members if (each.fact.name, each.name) in safe
+    ]

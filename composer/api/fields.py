@@ -46,3 +46,8 @@ class Moment(serializers.DateTimeField):
         if not 1 < value.year < 9999:
             self.fail("overflow")
         return value if value.tzinfo else super().enforce_timezone(value)
+
+
+class RowsFile(serializers.FileField):
+    def __init__(self) -> None:
+        super().__init__(max_length=255, help_text="CSV, XLSX or JSON Lines. Its name tells which.")

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from composer.access import Can
 from composer.api.base import ApiView, RulesetApiView, one
 from composer.api.fields import Form, VersionChoice
+from composer.api.rulesets import RulesetWithDraft
 from composer.api.schema import shape
 from composer.microsoft import services
 from composer.microsoft.models import Import
@@ -46,6 +47,26 @@ class ImportShape(serializers.ModelSerializer[Import]):
         return record.report
 
 
+class ImportWithText(ImportShape):
+    text = serializers.CharField(help_text="The rule text that it gave.")
+
+    class Meta(ImportShape.Meta):
+        fields = [*ImportShape.Meta.fields, "text"]
+
+
+class NestingChoice(Form):
+    holder = serializers.CharField(help_text="The type to nest the others in.")
+
+
+class NestingOffer(NestingChoice):
+    warning = serializers.CharField()
+    types = serializers.ListField(child=serializers.CharField())
+    rules = serializers.ListField(child=serializers.CharField())
+    headings = serializers.ListField(
+        child=serializers.CharField(), help_text="As the types would then start."
+    )
+
+
 class Stored(Form):
     imported = ImportShape(many=True)
 
@@ -76,6 +97,24 @@ class Reports(RulesetApiView):
     )
     def get(self, request: Request, slug: str) -> Response:
         return self.page(self.ruleset.imports.defer("text", "xml"), ImportShape)
+
+
+class OneReport(RulesetApiView):
+    @extend_schema(summary="Read an import", responses=ImportWithText, tags=TAG)
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        return Response(ImportWithText(one(self.ruleset.imports.filter(pk=pk), f"import {pk}")).data)
+
+
+class Nesting(RulesetApiView):
+    @extend_schema(summary="List types that could be nested", responses=NestingOffer(many=True), tags=TAG)
+    def get(self, request: Request, slug: str) -> Response:
+        """Until they are, rules combine their facts whether they are related or not."""
+        return self.page(services.nesting_offers(self.ruleset), NestingOffer)
+
+    @extend_schema(summary="Nest types", request=NestingChoice, responses=RulesetWithDraft, tags=TAG)
+    def post(self, request: Request, slug: str) -> Response:
+        services.nest(self.ruleset, self.valid(NestingChoice)["holder"], self.user)
+        return Response(RulesetWithDraft(self.ruleset).data)
 
 
 class Export(RulesetApiView):

@@ -17,6 +17,7 @@ from composer.api.schema import shape
 from composer.microsoft import services as importing
 from composer.models import AuditEntry, Flow, Ruleset, Source
 from composer.services import compiled, drafts, rulesets
+from engine.language.program import Program
 
 TAG = ["Rulesets"]
 PROBLEMS = {"type": "array", "items": shape(Problem)}
@@ -140,9 +141,14 @@ class InputSchema(RulesetApiView):
     @extend_schema(summary="Describe a ruleset's input", parameters=[Which], responses=dict, tags=TAG)
     def get(self, request: Request, slug: str) -> Response:
         """As a JSON Schema."""
-        ruleset = self.ruleset
-        choice = self.query(Which).get("version") or (str(ruleset.live.number) if ruleset.live else "draft")
-        return Response(input_schema(compiled.ruleset_of(_source(ruleset, choice)).program))
+        return Response(input_schema(chosen_program(self)))
+
+
+def chosen_program(view: RulesetApiView) -> Program:
+    """As the query's `Which` says."""
+    ruleset = view.ruleset
+    choice = view.query(Which).get("version") or (str(ruleset.live.number) if ruleset.live else "draft")
+    return compiled.ruleset_of(_source(ruleset, choice)).program
 
 
 def _source(ruleset: Ruleset, choice: str) -> Source:

@@ -1,10 +1,11 @@
 from django.urls import include, path
 
-from composer.api import declarations, microsoft, rulesets, versions, vocabularies
+from composer.api import checking, declarations, microsoft, rulesets, versions, vocabularies
 from composer.api.base import RulesetApiView
 
 # Flows have these too.
 of_any_text: list[tuple[str, type[RulesetApiView], str]] = [
+    ("check/", checking.Check, "check"),
     ("publish/", versions.Publish, "publish"),
     ("rollback/", versions.RollBack, "rollback"),
     ("requests/", versions.Requests, "requests"),
@@ -33,8 +34,12 @@ of_one_ruleset = [
     path("declarations/", declarations.Others.as_view(), name="declarations"),
     path("declarations/<int:pk>/", declarations.OneOther.as_view(), name="declaration"),
     path("vocabularies/", vocabularies.Used.as_view(), name="vocabularies"),
+    path("used-by/", vocabularies.UsedBy.as_view(), name="used-by"),
+    path("nesting/", microsoft.Nesting.as_view(), name="nesting"),
+    path("imports/<int:pk>/", microsoft.OneReport.as_view(), name="import-report"),
     path("imports/", microsoft.Reports.as_view(), name="import-reports"),
     path("brl/", microsoft.Export.as_view(), name="brl"),
+    path("", include("composer.explorer.api")),
     *(path(route, view.as_view(), name=name) for route, view, name in of_any_text),
 ]
 

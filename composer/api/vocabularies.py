@@ -26,6 +26,10 @@ class Usage(Form):
     would_break = Breakage(source="breakages", many=True, help_text="On moving to the newest.")
 
 
+class UsageByRuleset(Usage):
+    ruleset = serializers.CharField(source="row.ruleset.slug")
+
+
 class Wish(Form):
     vocabulary = serializers.CharField(help_text="Its name.")
     version = serializers.IntegerField(
@@ -54,4 +58,15 @@ class Used(RulesetApiView):
         version = one(vocabulary.versions.filter(number=number), f"version {number} of {vocabulary}")
         return Response(
             Moved({"version": number, "broken": services.use(self.ruleset, version, self.user)}).data
+        )
+
+
+class UsedBy(RulesetApiView):
+    @extend_schema(summary="List who uses a vocabulary", responses=UsageByRuleset(many=True), tags=TAG)
+    def get(self, request: Request, slug: str) -> Response:
+        if not self.ruleset.is_vocabulary:
+            raise Http404(f"{slug} is no vocabulary.")
+        usages, reached = services.usages_of(self.ruleset), self.slugs
+        return self.page(
+            [each for each in usages if not reached or each.row.ruleset.slug in reached], UsageByRuleset
         )

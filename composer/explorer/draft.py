@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
+from composer.explorer.paths import path_to
 from composer.models import Declaration, Ruleset
 from composer.services import compiled
 from composer.services.drafts import node_of
@@ -82,6 +83,15 @@ class Draft:
             if isinstance(node, m.Fact | m.Value | m.Const | m.Function | m.Namespace)
             and keyword in ("", getattr(row, "keyword", "FACT"))
         ]
+
+    def implied_path(self, entry: Entry) -> str | None:
+        """The AT that would read, after a renaming, what its name alone reads now."""
+        node, kind = entry.node, self.kind_of(entry.target[0])
+        if isinstance(node, m.Member) and not node.path:
+            return path_to(node.name, kind)
+        if isinstance(node, m.Fact) and not node.path and (node.parent or kind is Kind.XML):
+            return path_to(node.name, kind, root=not node.parent)
+        return None
 
     def kind_of(self, type_name: str) -> Kind:
         known = self.vocabulary.types.get(type_name)

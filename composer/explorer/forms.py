@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from composer.explorer.draft import Named
 from composer.explorer.fields import CODE, TYPE_CHOICES, EditingForm, NameField, code_field
 from composer.explorer.literals import TYPES, read_literal, typed_form
-from composer.explorer.paths import path_to
 from engine.facts.convert import Unfit
 from engine.language import model as m
 from engine.language.printer import print_expression
@@ -95,15 +94,13 @@ class PlacedForm(EntryForm):
     def prepare(self, node: Any) -> None:
         super().prepare(node)
         self.initial |= {"path": node.path.value if node.path else "", "keep_place": True}
-        if self.entry.is_new or node.path or self.kept_path(node) is None:
+        if self.entry.is_new or self.draft.implied_path(self.entry) is None:
             del self.fields["keep_place"]
-
-    def kept_path(self, node: Any) -> str | None:
-        raise NotImplementedError
 
     def path_of(self, node: Any) -> m.Text | None:
         data = self.cleaned_data
-        path = data["path"] or (data.get("keep_place") and data["name"] != node.name and self.kept_path(node))
+        keeps_place = data.get("keep_place") and data["name"] != node.name
+        path = data["path"] or (keeps_place and self.draft.implied_path(self.entry))
         return m.Text(path) if path else None
 
 
@@ -161,9 +158,6 @@ class MemberForm(ValueForm, PlacedForm):
         super().prepare(node)
         self.fields["path"].help_text = PATH_HELP[self.kind]
 
-    def kept_path(self, node: Any) -> str:
-        return path_to(node.name, self.kind)
-
     def settings(self, node: Any) -> dict[str, Any]:
         return super().settings(node) | {"path": self.path_of(node)}
 
@@ -201,10 +195,6 @@ class FactForm(PlacedForm):
         }
         if not others:
             del self.fields["parent"], self.fields["bases"]
-
-    def kept_path(self, node: m.Fact) -> str | None:
-        kind = self.draft.kind_of(node.name)
-        return path_to(node.name, kind, root=not node.parent) if node.parent or kind is Kind.XML else None
 
     def clean(self) -> None:
         data = self.cleaned_data

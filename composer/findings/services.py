@@ -15,11 +15,11 @@ STALE = "The draft has changed since these findings were made. Look at the new o
 
 
 def findings_of(ruleset: Ruleset) -> list[Finding]:
-    return _findings_in(drafts.text_of(ruleset))
+    return findings_in(drafts.text_of(ruleset))
 
 
 @cached(LRUCache(32), key=compiled.key_of, condition=Condition())
-def _findings_in(text: str) -> list[Finding]:
+def findings_in(text: str) -> list[Finding]:
     try:
         return review(compiled.model_of(text).declarations).findings
     except RulesError:

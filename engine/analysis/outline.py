@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -66,6 +67,11 @@ class Outline:
         for rule in rules:
             builder.add(self._plans[rule])
         return builder.graph
+
+
+@lru_cache(maxsize=2)
+def outline_of(program: Program) -> Outline:
+    return Outline(program)
 
 
 def _identity(test: Term) -> Hashable:

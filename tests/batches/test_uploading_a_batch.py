@@ -27,7 +27,7 @@ def upload(signed_in):
 
 
 def downloaded(client, url):
-    return b"".join(client.get(url).streaming_content)
+    return client.get(url).content
 
 
 def test_an_analyst_uploads_applicants_and_downloads_their_decisions(page, loan):

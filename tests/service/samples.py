@@ -70,6 +70,10 @@ def furnish(api):
         post(api.publish("shipping", text), {"Country": "DE"})
     api.call("PATCH", "/api/rulesets/shipping/", {"source": SHIPPING.replace("4.90", "5")}).raise_for_status()
     post("/api/rulesets/shipping/backtests/", {})
+    rows = (EXAMPLES / "loan/applicants.csv").read_bytes()
+    post("/api/rulesets/loan/batches/", files={"file": ("applicants.csv", rows)})
+    for _ in range(3):
+        post("/api/tokens/", {"account": "spare", "role": "viewer"})
     for kind in ("rulesets", "flows"):
         post(f"/api/{kind}/", {"slug": f"spare-{kind}"})
     post("/api/rulesets/", {"slug": "terms", "source": 'VOCABULARY "Terms"\nCONST Cap = 5\n'})

@@ -61,6 +61,10 @@ LEAST_ROLE = {
     "api:rollback": ("viewer", "publisher"),
     "api:run-ruleset": ("viewer", "runner"),
     "api:run-batch": ("viewer", "runner"),
+    **dict.fromkeys(("api:batches", "api:batch", "api:batch-results"), ("runner", "runner")),
+    **dict.fromkeys(("api:blank-batch", "api:backtest-from-file", "api:run-test"), ("viewer", "runner")),
+    **dict.fromkeys(("api:check", "api:flow-check"), ("viewer", "viewer")),
+    **dict.fromkeys(("api:tokens", "api:token", "api:revoke-token"), ("admin", "admin")),
     "api:recording": ("viewer", "admin"),
 }
 

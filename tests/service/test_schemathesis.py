@@ -11,7 +11,7 @@ import pytest
 import tomlkit
 
 from tests.postgresql import new_database
-from tests.service.deployment import Installation
+from tests.service.deployment import Caller, Installation
 from tests.service.samples import furnish
 
 PHASES = os.environ.get("RULEWRIGHT_FUZZ_PHASES", "examples,fuzzing")
@@ -26,6 +26,9 @@ def existing(api, path):
     if path == f"/api/{kind}/{{slug}}/":
         # These may archive it or replace its text.
         return {"slug": [f"spare-{kind}"]}
+    if kind == "tokens":
+        # Not the one that the requests are sent with.
+        return {"id": [2, 3, 4]} if "{id}" in path else {}
     slugs, ids = SLUGS.get(kind, ["loan"]), [1, 2, 3]
     if "{id}" in path:
         for slug in slugs:
@@ -33,7 +36,8 @@ def existing(api, path):
             if isinstance(listed, dict) and listed.get("results"):
                 slugs, ids = [slug], [each["id"] for each in listed["results"]]
                 break
-    known = {"slug": slugs, "id": ids, "number": [1, 2], "step": [0, 1, 2], "name": ["Income", "SSN"]}
+    known = {"slug": slugs, "id": ids, "number": [1, 2], "step": [0, 1, 2], "case": [1]}
+    known["name"] = ["Application.Name", "Fee"] if "/names/" in path else ["Income", "SSN"]
     return {name: known[name] for name in re.findall(r"{(\w+)}", path) if name in known}
 
 
@@ -54,6 +58,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_unlike_the_schema(data
     installation = Installation(tmp_path, DATABASE_URL=url, RULEWRIGHT_WORKERS="1")
     with installation.serving(installation.token()) as api:
         furnish(api)
+        api = Caller(api.server, installation.token())
         schema = api.get("/api/schema/").json()
         (tmp_path / "schema.json").write_text(json.dumps(schema))
         (tmp_path / "schemathesis.toml").write_text(tomlkit.dumps(configuration(api, schema)))
@@ -69,5 +74,6 @@ def test_schemathesis_finds_no_server_error_and_no_answer_unlike_the_schema(data
             "90",
         ]
         ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert api.get("/api/rulesets/").ok, "Schemathesis revoked its own token."
     (tmp_path / "report").write_text(ended.stdout)
     assert ended.returncode == 0, ended.stdout + ended.stderr + installation.log.read_text()

@@ -83,6 +83,41 @@ def test_a_person_neither_sees_nor_revokes_anothers_token(client, ben):
     assert client.post(f"/tokens/{token.pk}/revoke/").status_code == 404
 
 
+def test_a_program_replaces_a_token(api, live_loan):
+    wish = {"account": "shop", "role": "Runner", "rulesets": ["loan"], "note": "Checkout"}
+    made = api.post("/api/tokens/", wish)
+    secret, token = made.json().values()
+    assert (made.status_code, made["Cache-Control"]) == (201, "no-store")
+    assert token.items() >= (wish | {"role": "runner", "created_by": "admin-service"}).items()
+    assert client_with(secret).post(live_loan, {}).status_code == 200
+    listed = api.get("/api/tokens/")
+    assert [each["rulesets"] for each in listed.json()["results"]] == [["loan"], None]
+    assert secret not in listed.text + api.get(f"/api/tokens/{token['id']}/").text
+    assert api.post(f"/api/tokens/{token['id']}/revoke/").json()["revoked_by"] == "admin-service"
+    error(client_with(secret).post(live_loan, {}), 401)
+
+
+def test_a_lesser_token_of_an_administrator_makes_and_revokes_none(ada):
+    token, _ = issue("ada", "admin")
+    client = client_with(issue("ada", "publisher")[1])
+    error(client.post("/api/tokens/", {"role": "viewer"}), 403)
+    error(client.post(f"/api/tokens/{token.pk}/revoke/"), 403)
+
+
+@pytest.mark.parametrize(
+    ("wish", "status", "words"),
+    [
+        ({"role": "king"}, 400, "role: There is no role king"),
+        ({"role": "runner", "rulesets": []}, 400, "rulesets: This list may not be empty"),
+        ({"role": "runner", "ruleset": ["loan"]}, 400, "Did you mean rulesets"),
+        ({"role": "admin", "account": "ada"}, 409, "ada is a person"),
+    ],
+)
+def test_a_wrong_wish_makes_no_token(api, ada, wish, status, words):
+    assert words in error(api.post("/api/tokens/", wish), status)["message"]
+    assert Token.objects.count() == 1
+
+
 @pytest.mark.parametrize("page", ["/sign-in/", "/admin/login/"])
 def test_after_five_wrong_passwords_even_the_right_one_must_wait(client, ada, page):
     def sign_in(password, **more):

@@ -221,3 +221,22 @@ def test_a_case_says_why_a_rule_passed_over_one_fact_of_several(make_ruleset, ad
     page = signed_in.get(f"{backtest.get_absolute_url()}cases/{backtest.cases.get().pk}/").text
     assert "Line[2].Cut" in page
     assert "Line.Size &gt; 10 did not hold" in page
+
+
+def test_the_api_explains_a_case_from_an_uploaded_file_with_its_secrets_masked(loosened, api_as):
+    runner, rows = api_as("runner"), f"Name;SSN;Income;Price\r\nA;{SSN};50000;225000\r\n".encode("utf-16")
+    started = runner.post(f"{API}from-file/", {"file": SimpleUploadedFile("a.csv", rows)}, "multipart")
+    drain()
+    cases = f"{API}{started.json()['id']}/cases/"
+    url = f"{cases}{runner.get(cases).json()['results'][0]['id']}/"
+    case = (answer := runner.get(url)).json()
+    assert case["differences"][0] == {"subject": "Application.Approved", "live": "false", "draft": "true"}
+    assert {each["rule"] for each in case["draft"]["firings"]} == {
+        "Evaluate income",
+        "Evaluate credit rating",
+    }
+    assert "Evaluate income" in [each["rule"] for each in case["live"]["unfired"]]
+    told = [runner.get(url, {"why": place}) for place in range(len(case["differences"]) + 1)]
+    assert [each.status_code for each in told[-2:]] == [200, 404]
+    assert "50000" in answer.text
+    assert [each for each in told if SSN in each.text] == []

@@ -9,7 +9,7 @@ from composer.api.base import RulesetApiView
 from composer.api.fields import Form
 from engine.tracing.events import Level
 from tracking.figures import figures
-from tracking.measuring import measure
+from tracking.measuring import cacheable_members, measure
 from tracking.models import Policy
 from tracking.models.policy import LEVELS
 from tracking.policies import CHANGE_POLICY, save_policy
@@ -62,6 +62,12 @@ class Measured(Form):
     selectivity = serializers.FloatField(allow_null=True, help_text="A percentage.")
 
 
+class CacheableMember(Form):
+    fact_id = serializers.IntegerField()
+    fact = serializers.CharField(source="fact.name")
+    name = serializers.CharField()
+
+
 class RecordingPolicy(RulesetApiView):
     writes = CHANGE_POLICY
 
@@ -103,3 +109,12 @@ class Tuning(RulesetApiView):
             for name, each in measure(self.ruleset, self.user).measures().items()
         ]
         return self.page(measures, Measured)
+
+
+class Cacheable(RulesetApiView):
+    @extend_schema(
+        summary="List members that could be CACHED", responses=CacheableMember(many=True), tags=TAG
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """No rule of the draft changes them unseen. A Python object may still change by itself."""
+        return self.page([member for member, _ in cacheable_members(self.ruleset)], CacheableMember)

@@ -4,19 +4,23 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from django.http import Http404
 from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from composer.access import Can
 from composer.api.base import RulesetApiView, one
-from composer.api.fields import Form, RuleText
+from composer.api.fields import Form, RowsFile, RuleText
 from composer.api.schema import shape
+from engine.wording import counted
 from tracking.backtests import running
+from tracking.backtests.closeup import Account, Closeup
 from tracking.backtests.models import Backtest, ChangedCase
 from tracking.backtests.report import OutputChange, Report, RuleChange, SideBySide
 
@@ -66,11 +70,30 @@ class CaseSummary(serializers.ModelSerializer[ChangedCase]):
 
     class Meta:
         model = ChangedCase
-        fields = ["run", "number", "how_many", "differences"]
+        fields = ["id", "run", "number", "how_many", "differences"]
 
     @extend_schema_field({"type": "array", "items": shape(SideBySide)})
     def get_differences(self, case: ChangedCase) -> Any:
         return self.context["report"].first_differences(case)
+
+
+class BacktestUpload(Form):
+    file = RowsFile()
+
+
+class CaseQuestion(Form):
+    why = serializers.IntegerField(default=0, min_value=0, help_text="The place of a difference, from 0.")
+
+
+class CaseDetail(Struct):
+    """`live` and `draft` explain the difference that was asked about, unless that is an error."""
+
+    id: int
+    run: int | None
+    inputs: list[str]
+    differences: list[SideBySide]
+    live: Account | None = None
+    draft: Account | None = None
 
 
 class _BacktestView(RulesetApiView):
@@ -126,6 +149,20 @@ class Backtests(_BacktestView):
         return self.report(started, 202)
 
 
+class FromFile(_BacktestView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(
+        summary="Start a backtest on a file",
+        request=BacktestUpload,
+        responses={202: shape(BacktestReport)},
+        tags=TAG,
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        file = self.valid(BacktestUpload)["file"]
+        return self.report(running.start_on_file(self.ruleset, self.user, file.name, file.read()), 202)
+
+
 class OneBacktest(_BacktestView):
     @extend_schema(summary="Read a backtest", responses=shape(BacktestReport), tags=TAG)
     def get(self, request: Request, slug: str, pk: int) -> Response:
@@ -154,9 +191,27 @@ class Cases(_BacktestView):
         return self.get_paginated_response(CaseSummary(page, many=True, context={"report": report}).data)
 
 
+class OneCase(_BacktestView):
+    @extend_schema(
+        summary="Explain a changed case", parameters=[CaseQuestion], responses=shape(CaseDetail), tags=TAG
+    )
+    def get(self, request: Request, slug: str, pk: int, case: int) -> Response:
+        report, asked = Report(self.backtest, self.user), self.query(CaseQuestion)["why"]
+        changed = one(self.backtest.cases.filter(pk=case), f"case {case} in this backtest")
+        closeup = Closeup(report, changed)
+        differences = closeup.differences
+        if asked and asked >= len(differences):
+            raise Http404(f"This case has {counted(len(differences), 'difference')}, counted from 0.")
+        accounts = closeup.accounts(differences[asked]) if differences else []
+        worded = list(map(report.worded, differences))
+        return Response(CaseDetail(changed.pk, changed.run_id, closeup.inputs, worded, *accounts))
+
+
 urlpatterns = [
+    path("from-file/", FromFile.as_view(), name="backtest-from-file"),
     path("", Backtests.as_view(), name="backtests"),
     path("<int:pk>/", OneBacktest.as_view(), name="backtest"),
     path("<int:pk>/cancel/", Cancel.as_view(), name="cancel-backtest"),
     path("<int:pk>/cases/", Cases.as_view(), name="backtest-cases"),
+    path("<int:pk>/cases/<int:case>/", OneCase.as_view(), name="backtest-case"),
 ]

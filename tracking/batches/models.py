@@ -50,6 +50,10 @@ class UploadedBatch(models.Model):
         return reverse("tracking:batch", args=[self.ruleset.slug, self.pk])
 
     @property
+    def first_bad_rows(self) -> list[dict[str, object]]:
+        return [{"row": number, "message": message} for number, message in self.errors]
+
+    @property
     def is_over(self) -> bool:
         return self.state in (self.State.DONE, self.State.STOPPED)
 

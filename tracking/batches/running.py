@@ -11,12 +11,13 @@ from typing import IO, cast
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from composer.models import Ruleset, Version
 from composer.services import compiled
 from composer.services.errors import Refused
-from engine.batch.batch import Batch, Format
+from engine.batch.batch import Batch, Format, format_of
 from engine.batch.runners import Done, Plan
 from engine.errors import LimitError, RulewrightError
 from engine.facts.sheets.values import text_of
@@ -34,8 +35,12 @@ SECONDS_BETWEEN_REPORTS = 0.5
 State = UploadedBatch.State
 
 
+def started_by(user: User, ruleset: Ruleset) -> QuerySet[UploadedBatch]:
+    return UploadedBatch.objects.filter(ruleset=ruleset, owner=user).select_related("ruleset")
+
+
 def start(
-    ruleset: Ruleset, version: Version | None, user: User, name: str, content: bytes, format: Format
+    ruleset: Ruleset, version: Version | None, user: User, name: str, content: bytes, format: Format | None
 ) -> UploadedBatch:
     """Raises RulewrightError, and keeps nothing, where the rules or the header let no row run."""
     if ruleset.archived:
@@ -52,7 +57,7 @@ def start(
         version=version.number if version else None,
         owner=user,
         file_name=name,
-        format=format,
+        format=format or format_of(name),
     )
     upload.notes = list(map(shown, _open(upload, BytesIO(content)).notes))
     with transaction.atomic():

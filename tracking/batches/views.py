@@ -1,22 +1,18 @@
-from io import BytesIO
-from pathlib import PurePath
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
-from django.http import FileResponse, Http404, HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from composer.access import Can, Request, require, ruleset_view, wants_fragment
 from composer.models import Ruleset
-from engine.batch.batch import format_of
 from engine.batch.columns import usual_headings
 from engine.errors import RulesError, RulewrightError
-from engine.facts.sheets.writing import MEDIA_TYPES, write_sheet
+from tracking.batches import downloads
 from tracking.batches.fields import RowsField
-from tracking.batches.models import KEPT, BatchFile, UploadedBatch
-from tracking.batches.running import start
+from tracking.batches.models import KEPT
+from tracking.batches.running import start, started_by
 from tracking.needs import needs_of
 
 LISTED_BATCHES = 20
@@ -39,7 +35,7 @@ def index(request: Request, ruleset: Ruleset) -> HttpResponseBase:
     if form.is_valid():
         file = form.cleaned_data["file"]
         version = ruleset.live if request.POST.get("run") == "live" else None
-        format = form.cleaned_data["format"] or format_of(file.name)
+        format = form.cleaned_data["format"] or None
         try:
             return redirect(start(ruleset, version, request.user, file.name, file.read(), format))
         except RulesError as error:
@@ -50,22 +46,19 @@ def index(request: Request, ruleset: Ruleset) -> HttpResponseBase:
         "form": form,
         "problems": problems,
         "headings": usual_headings(needs_of(ruleset)),
-        "batches": _own(request, ruleset).defer("preview", "errors")[:LISTED_BATCHES],
+        "batches": started_by(request.user, ruleset).defer("preview", "errors")[:LISTED_BATCHES],
     }
     return _page(request, ruleset, "index.html", context)
 
 
 @ruleset_view(post=Can.RUN)
 def blank(request: Request, ruleset: Ruleset) -> HttpResponseBase:
-    sheet = BytesIO()
-    with write_sheet(sheet, "xlsx") as add:
-        add(list(usual_headings(needs_of(ruleset))))
-    return _download(sheet.getvalue(), ruleset.slug, "xlsx")
+    return downloads.blank_sheet(ruleset)
 
 
 @ruleset_view(post=Can.RUN)
 def show(request: Request, ruleset: Ruleset, pk: int) -> HttpResponseBase:
-    batch = get_object_or_404(_own(request, ruleset), pk=pk)
+    batch = get_object_or_404(started_by(request.user, ruleset), pk=pk)
     if request.method == "POST":
         batch.delete()
         messages.success(request, f"{'Deleted' if batch.is_over else 'Cancelled'} the batch of {batch}.")
@@ -75,24 +68,12 @@ def show(request: Request, ruleset: Ruleset, pk: int) -> HttpResponseBase:
 
 @ruleset_view(post=Can.RUN)
 def output(request: Request, ruleset: Ruleset, pk: int) -> HttpResponseBase:
-    batch = get_object_or_404(_own(request, ruleset), pk=pk)
+    batch = get_object_or_404(started_by(request.user, ruleset), pk=pk)
     if not batch.is_over:
         raise Http404
-    content = get_object_or_404(BatchFile, batch=batch).content
-    return _download(bytes(content), f"{PurePath(batch.file_name).stem}-results", batch.format)
-
-
-def _own(request: Request, ruleset: Ruleset) -> QuerySet[UploadedBatch]:
-    return UploadedBatch.objects.filter(ruleset=ruleset, owner=request.user).select_related("ruleset")
+    return downloads.results(batch)
 
 
 def _page(request: Request, ruleset: Ruleset, template: str, context: dict[str, Any]) -> HttpResponseBase:
     frame = {"ruleset": ruleset, "tab": "try it", "trial": "batch", "days": KEPT.days}
     return render(request, f"tracking/batches/{template}", frame | context)
-
-
-def _download(content: bytes, stem: str, format: Any) -> FileResponse:
-    media_type = MEDIA_TYPES.get(format, "application/jsonl")
-    return FileResponse(
-        BytesIO(content), as_attachment=True, filename=f"{stem}.{format}", content_type=media_type
-    )

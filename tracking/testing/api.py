@@ -11,6 +11,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from composer.access import Can
 from composer.api.base import RulesetApiView, one
 from composer.api.fields import Form, RuleText
 from composer.api.schema import shape
@@ -60,6 +61,10 @@ class TestEdit(Struct, forbid_unknown_fields=True):
 class TestOfRun(Form):
     run = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
     name = serializers.CharField(default="", max_length=LONGEST_NAME)
+
+
+class RunOfTest(Form):
+    run = serializers.IntegerField()
 
 
 class TestsFile(Form):
@@ -152,6 +157,17 @@ class Accept(_TestsView):
         return self.detail(self.row)
 
 
+class RunTest(_TestsView):
+    writes = Can.RUN
+
+    @extend_schema(
+        summary="Make a recorded run of a test", request=None, responses={201: RunOfTest}, tags=TAG
+    )
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Ask that run why."""
+        return Response({"run": services.recorded_run(self.row, self.user).pk}, 201)
+
+
 def _verdict(sight: Sight) -> TestVerdict:
     return TestVerdict(sight.row.pk, sight.row.name, cast(State, sight.state), sight.failures)
 
@@ -162,4 +178,5 @@ urlpatterns = [
     path("file/", File.as_view(), name="tests-file"),
     path("<int:pk>/", OneTest.as_view(), name="test"),
     path("<int:pk>/accept/", Accept.as_view(), name="accept-test"),
+    path("<int:pk>/run/", RunTest.as_view(), name="run-test"),
 ]

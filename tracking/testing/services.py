@@ -13,12 +13,15 @@ from composer.services import compiled, drafts, rows
 from composer.services.errors import Conflict, Refused, TooLarge
 from engine.errors import InputError
 from engine.facts.files import dump_json
+from engine.testing.answers import answering
 from engine.testing.capturing import accepted, captured
 from engine.testing.model import SavedTest
 from engine.testing.reading import check_test, read_tests
 from engine.testing.writing import tests_text
 from engine.tracing.packing import unpack_recording
 from engine.tracing.phrases import MASKED
+from tracking.execution import execute
+from tracking.host import provided
 from tracking.models import Outcome, Run
 from tracking.performing import server_limits
 from tracking.testing.models import StoredTest
@@ -30,6 +33,17 @@ LONGEST_TEST = 1_000_000
 EXPORTED_MASKED = "Its sensitive values are hidden. Have someone who may see them export it."
 
 Action = AuditEntry.Action
+
+
+def recorded_run(row: StoredTest, user: User) -> Run:
+    """A new run of the draft on its inputs, with its answers, of which to ask why."""
+    if look_at(row, user).veil:
+        raise Refused("Only someone who may see sensitive values can make a new run of this test.")
+    test = row.test
+    asked = {answer.function for answer in test.answers}
+    functions = answering(test.answers, {name: each for name, each in provided().items() if name in asked})
+    caller = user.get_username()
+    return execute(row.ruleset, test.inputs(), caller=caller, now=test.now, functions=functions).run
 
 
 def look_at(row: StoredTest, user: User) -> Sight:

@@ -15,15 +15,12 @@ from composer.views.common import attachment, paged, posted_number, refusal_as_t
 from engine.errors import RulesError, RulewrightError
 from engine.facts.files import decoded
 from engine.facts.sheets.values import text_of
-from engine.testing.answers import answering
 from engine.testing.calls import call_text
 from engine.testing.judging import Check
 from engine.testing.model import Expectations
 from engine.testing.reading import MAX_LENGTH, SUFFIX
 from engine.tracing.phrases import show
 from engine.wording import counted
-from tracking.execution import execute
-from tracking.host import provided
 from tracking.models import Run
 from tracking.needs import needs_of
 from tracking.testing import services
@@ -123,17 +120,9 @@ def delete(request: Request, ruleset: Ruleset, pk: int) -> HttpResponseBase:
 @require_POST
 @ruleset_view(post=Can.RUN)
 def trace(request: Request, ruleset: Ruleset, pk: int) -> HttpResponseBase:
-    """Makes a recorded run of it, to ask why."""
     row = _row(ruleset, pk)
-    test, caller = row.test, request.user.get_username()
     try:
-        if services.look_at(row, request.user).veil:
-            raise Refused("Only someone who may see sensitive values can make a new run of this test.")
-        asked = {answer.function for answer in test.answers}
-        functions = answering(
-            test.answers, {name: each for name, each in provided().items() if name in asked}
-        )
-        return redirect(execute(ruleset, test.inputs(), caller=caller, now=test.now, functions=functions).run)
+        return redirect(services.recorded_run(row, request.user))
     except RulewrightError as error:
         messages.error(request, str(error))
         return redirect(row)

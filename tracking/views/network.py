@@ -1,4 +1,3 @@
-from functools import lru_cache
 from typing import Any
 
 from django.http import HttpResponse
@@ -8,9 +7,8 @@ from composer.access import Request, ruleset_view
 from composer.models import Ruleset
 from composer.services import compiled
 from composer.views.common import paged
-from engine.analysis.outline import Outline
+from engine.analysis.outline import outline_of
 from engine.errors import RulesError
-from engine.language.program import Program
 from tracking.drawing import in_arcs, in_columns
 
 RULES_PER_PAGE = 16
@@ -22,7 +20,7 @@ def network(request: Request, ruleset: Ruleset) -> HttpResponse:
     live = ruleset.live if request.GET.get("of") == "live" else None
     context: dict[str, Any] = {"ruleset": ruleset, "live": live}
     try:
-        outline = _outline(
+        outline = outline_of(
             (
                 compiled.ruleset_of(live.source) if live else compiled.ruleset_of(compiled.snapshot(ruleset))
             ).program
@@ -44,8 +42,3 @@ def network(request: Request, ruleset: Ruleset) -> HttpResponse:
         "rows": [(rule.name, outline.join_order(rule), list(outline.fed_by(rule).items())) for rule in shown],
     }
     return render(request, "tracking/network.html", context)
-
-
-@lru_cache(maxsize=2)
-def _outline(program: Program) -> Outline:
-    return Outline(program)

@@ -8,13 +8,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from composer.access import Request, ruleset_view
-from composer.models import FactBinding, MemberBinding, Ruleset
-from composer.services import compiled, drafts
+from composer.models import FactBinding, Ruleset
+from composer.services import drafts
 from composer.services.errors import Refused
-from engine.analysis.tuning import Measure, cacheable
+from engine.analysis.tuning import Measure
 from engine.errors import RulesError
-from engine.language.types import Kind
-from tracking.measuring import measure
+from tracking.measuring import cacheable_members, measure
 
 
 class Hints(forms.Form):
@@ -47,7 +46,7 @@ def tuning(request: Request, ruleset: Ruleset) -> HttpResponse:
         "differing": any(row["differs"] for row in rows),
     }
     try:
-        context["members"] = _cacheable(ruleset)
+        context["members"] = cacheable_members(ruleset)
     except RulesError:
         context["broken"] = True
     return render(request, "tracking/tuning.html", context)
@@ -77,19 +76,9 @@ def _apply(request: Request, ruleset: Ruleset) -> list[str]:
     return changed
 
 
-def _cacheable(ruleset: Ruleset) -> list[tuple[MemberBinding, bool]]:
-    """Each with whether it belongs to a Python object."""
-    program = compiled.ruleset_of(compiled.snapshot(ruleset)).program
-    safe = {(owner.name, member.name): owner.kind is Kind.CLASS for owner, member in cacheable(program)}
-    members = ruleset.members.select_related("fact")
-    return [
-        (each, safe[each.fact.name, each.name]) for each in members if (each.fact.name, each.name) in safe
-    ]
-
-
 def _cache(request: Request, ruleset: Ruleset) -> list[str]:
     try:
-        chosen = [member for member, _ in _cacheable(ruleset) if str(member) == request.POST["cache"]]
+        chosen = [member for member, _ in cacheable_members(ruleset) if str(member) == request.POST["cache"]]
     except RulesError:
         chosen = []
     if not chosen:

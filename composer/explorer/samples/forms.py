@@ -1,7 +1,7 @@
 """Giving a sample, and going through what is proposed from it."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from django import forms
@@ -70,6 +70,14 @@ class ReviewForm(forms.Form):
                 self._add_row(key, member.name, title, NameField(member=bool(proposed.name)))
                 type = forms.ChoiceField(choices=TYPE_CHOICES, initial=member.type)
                 self._add(f"{key}-type", type, f"Type of {title}")
+
+    @classmethod
+    def accepting(cls, proposal: Proposal) -> Self:
+        """Filled in as it is first shown."""
+        form = cls(proposal, {name: field.initial for name, field in cls(proposal).fields.items()})
+        if not form.is_valid():
+            raise Refused(str(next(iter(form.errors.values()))[0]))
+        return form
 
     def _add_row(self, key: str, name: str, title: str, name_field: NameField) -> None:
         name_field.initial = name
