@@ -2,9 +2,7 @@
 
 import math
 import re
-import threading
 from collections.abc import Collection, Mapping
-from copy import deepcopy
 from decimal import Decimal
 from typing import Any
 
@@ -23,6 +21,7 @@ from engine.facts.xml_paths import (
     remove,
     split_path,
 )
+from engine.facts.xml_threads import copied, parsed
 from engine.language.types import FactType, ListOf, Member, Scalar
 
 type Document = etree._ElementTree[Element]
@@ -40,21 +39,6 @@ _EXCESSES = {
 _string_value = Query("string()", {})
 
 
-class _Parsers(threading.local):
-    """Making one takes as long as parsing a small document."""
-
-    def __init__(self) -> None:
-        self.by_encoding = {
-            encoding: etree.XMLParser(
-                encoding=encoding, resolve_entities=False, no_network=True, load_dtd=False, strip_cdata=False
-            )
-            for encoding in (None, "utf-8")
-        }
-
-
-_parsers = _Parsers()
-
-
 def parse_document(data: bytes | str) -> Document:
     """Reads nothing but `data`: no entity, DTD, file or address."""
     encoding = None
@@ -62,9 +46,8 @@ def parse_document(data: bytes | str) -> Document:
         # Pasted text often starts with a blank line, which XML forbids before the declaration.
         text = _LATE_DECLARATION.sub(r"\2\1", data.removeprefix("\ufeff"))
         data, encoding = text.encode(errors="surrogatepass"), "utf-8"
-    parser = _parsers.by_encoding[encoding]
     try:
-        tree = etree.fromstring(data, parser).getroottree()
+        tree: Document = parsed(data, encoding).getroottree()
     except etree.XMLSyntaxError as error:
         line, column = error.position
         cause = _PLACE_IN_MESSAGE.sub("", error.msg, count=1)
@@ -98,10 +81,10 @@ class Expendable(etree._ElementTree):
 def copy_document(source: Document | Element) -> Document:
     """An element inside a document becomes the root of the copy."""
     if not etree.iselement(source):
-        return deepcopy(source)
+        return copied(source)
     if source.getroottree().getroot() is source:
-        return deepcopy(source.getroottree())
-    root = deepcopy(source)
+        return copied(source.getroottree())
+    root = copied(source)
     root.tail = None
     return root.getroottree()
 

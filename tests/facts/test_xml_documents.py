@@ -1,8 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
+from lxml import etree
 
 from engine.errors import InputError
+from engine.facts import xml_threads
 from engine.facts.convert import Unfit
 from engine.facts.xml import XmlMember, XmlSelector, copy_document, document_text, parse_document, place
 from engine.language.types import FactType, Kind, ListOf, Member, Scalar
@@ -208,3 +211,22 @@ def test_one_document_leaves_no_mark_on_the_next():
         for earlier in (latin, "<a/>".encode("utf-16"), with_defaults):
             parse_document(earlier)
             assert document_text(parse_document("<a>é</a>".encode())) == "<a>é</a>"
+
+
+@pytest.mark.parametrize("ending", ["</a>", "</broken>"])
+def test_a_thread_does_not_keep_the_names_of_every_document_that_it_reads(monkeypatch, ending):
+    monkeypatch.setattr(xml_threads, "MOST_BYTES", 5000)
+
+    def names_kept():
+        for turn in range(50):
+            text = "<a>" + "".join(f"<n{turn}x{number}/>" for number in range(100)) + ending
+            if ending == "</a>":
+                assert document_text(copy_document(parse_document(text))) == text
+            else:
+                with pytest.raises(InputError, match="mismatch"):
+                    parse_document(text)
+        return etree.memory_debugger.dict_size()
+
+    inherited = etree.memory_debugger.dict_size()
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(names_kept).result() < inherited + 1000

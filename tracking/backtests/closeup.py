@@ -14,6 +14,7 @@ from engine.backtest.contest import Contest
 from engine.backtest.differences import Difference
 from engine.backtest.reasons import Reasons
 from engine.errors import InputError
+from engine.facts.xml import copy_document
 from engine.language.program import row_of
 from tracking.backtests.models import ChangedCase
 from tracking.backtests.report import Report
@@ -59,7 +60,8 @@ class Closeup:
         refused = any(isinstance(each.error, InputError) for each in self._decisions)
         refused |= bool(self.run and self.run.outcome == Outcome.REFUSED)
         readable = next((side for side in self._case.given[::-1] if isinstance(side, list)), [])
-        texts = (input_text(self._veil.input(deepcopy(given), refused=refused), 2) for given in readable)
+        copies = (deepcopy(given) if isinstance(given, dict) else copy_document(given) for given in readable)
+        texts = (input_text(self._veil.input(given, refused=refused), 2) for given in copies)
         return [text[:LONGEST_INPUT] + "…" * (len(text) > LONGEST_INPUT) for text in texts]
 
     def accounts(self, difference: Difference) -> list[Account]:

@@ -3,7 +3,6 @@
 import warnings
 from collections import deque
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from typing import Any
 
 from xmlschema import XMLSchema11
@@ -14,6 +13,7 @@ from composer.explorer.samples.schema_size import XSD, trim
 from composer.explorer.samples.shapes import Samples, Shape
 from engine.errors import InputError
 from engine.facts.xml_paths import Element
+from engine.facts.xml_threads import copied
 from engine.language.types import Scalar
 
 # Types that refer to each other describe far more paths than their text is long.
@@ -66,7 +66,7 @@ def add_schemas(samples: Samples, roots: Sequence[Element]) -> None:
 
 
 def _build(roots: Sequence[Element]) -> Any:
-    sources: list[Any] = [deepcopy(root) for root in roots]
+    sources: list[Any] = [copied(root) for root in roots]
     for source in sources:
         for reference in list(source.iterchildren(f"{XSD}include", f"{XSD}redefine", f"{XSD}override")):
             source.remove(reference)
