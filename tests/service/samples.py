@@ -72,8 +72,7 @@ def furnish(api):
     post("/api/rulesets/shipping/backtests/", {})
     rows = (EXAMPLES / "loan/applicants.csv").read_bytes()
     post("/api/rulesets/loan/batches/", files={"file": ("applicants.csv", rows)})
-    for _ in range(3):
-        post("/api/tokens/", {"account": "spare", "role": "viewer"})
+    post("/api/tokens/", {"account": "spare", "role": "viewer"})
     for kind in ("rulesets", "flows"):
         post(f"/api/{kind}/", {"slug": f"spare-{kind}"})
     post("/api/rulesets/", {"slug": "terms", "source": 'VOCABULARY "Terms"\nCONST Cap = 5\n'})

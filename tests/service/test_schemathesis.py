@@ -11,12 +11,13 @@ import pytest
 import tomlkit
 
 from tests.postgresql import new_database
-from tests.service.deployment import Caller, Installation
+from tests.service.deployment import Installation
 from tests.service.samples import furnish
 
 PHASES = os.environ.get("RULEWRIGHT_FUZZ_PHASES", "examples,fuzzing")
 EXAMPLES = os.environ.get("RULEWRIGHT_FUZZ_EXAMPLES", "8")
 CHECKS = "not_a_server_error,response_schema_conformance,status_code_conformance"
+REVOKE = "/api/tokens/{id}/revoke/"
 SLUGS = {"rulesets": ["loan", "shipping", "discounts"], "flows": ["loan-application"]}
 
 
@@ -26,9 +27,6 @@ def existing(api, path):
     if path == f"/api/{kind}/{{slug}}/":
         # These may archive it or replace its text.
         return {"slug": [f"spare-{kind}"]}
-    if kind == "tokens":
-        # Not the one that the requests are sent with.
-        return {"id": [2, 3, 4]} if "{id}" in path else {}
     slugs, ids = SLUGS.get(kind, ["loan"]), [1, 2, 3]
     if "{id}" in path:
         for slug in slugs:
@@ -58,7 +56,6 @@ def test_schemathesis_finds_no_server_error_and_no_answer_unlike_the_schema(data
     installation = Installation(tmp_path, DATABASE_URL=url, RULEWRIGHT_WORKERS="1")
     with installation.serving(installation.token()) as api:
         furnish(api)
-        api = Caller(api.server, installation.token())
         schema = api.get("/api/schema/").json()
         (tmp_path / "schema.json").write_text(json.dumps(schema))
         (tmp_path / "schemathesis.toml").write_text(tomlkit.dumps(configuration(api, schema)))
@@ -73,7 +70,9 @@ def test_schemathesis_finds_no_server_error_and_no_answer_unlike_the_schema(data
             "--request-timeout",
             "90",
         ]
-        ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert api.get("/api/rulesets/").ok, "Schemathesis revoked its own token."
-    (tmp_path / "report").write_text(ended.stdout)
-    assert ended.returncode == 0, ended.stdout + ended.stderr + installation.log.read_text()
+        # Revoking comes last, since it may end the token that the requests are sent with.
+        for choice in ("--exclude-path", "--include-path"):
+            assert api.get("/api/rulesets/").ok
+            ended = subprocess.run([*command, choice, REVOKE], cwd=tmp_path, capture_output=True, text=True)
+            (tmp_path / f"report{choice}").write_text(ended.stdout)
+            assert ended.returncode == 0, ended.stdout + ended.stderr + installation.log.read_text()
