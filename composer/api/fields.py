@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 LARGEST_NUMBER = 2**31 - 1
@@ -48,6 +50,7 @@ class Moment(serializers.DateTimeField):
         return value if value.tzinfo else super().enforce_timezone(value)
 
 
-class RowsFile(serializers.FileField):
-    def __init__(self) -> None:
-        super().__init__(max_length=255, help_text="CSV, XLSX or JSON Lines. Its name tells which.")
+@extend_schema_field(OpenApiTypes.BINARY)
+class Upload(serializers.FileField):
+    def __init__(self, formats: str = "CSV, XLSX or JSON Lines.") -> None:
+        super().__init__(max_length=255, help_text=formats)

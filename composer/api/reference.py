@@ -117,6 +117,8 @@ class _Reader:
             kinds = each.get("type", "any")
             if "enum" in each:
                 names += map(str, each["enum"])
+            elif each.get("format") == "binary":
+                names.append("file")
             elif each.get("items"):
                 names.append(f"list of {self._type(each['items'])}")
             else:

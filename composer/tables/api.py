@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from composer.api.base import RulesetApiView, one
 from composer.api.declarations import Seen
-from composer.api.fields import Form
+from composer.api.fields import Form, Upload
 from composer.api.schema import shape
 from composer.models import Declaration
 from composer.services import compiled, drafts
@@ -54,7 +54,7 @@ class TableCells(DataCells):
 
 
 class SheetUpload(Seen):
-    file = serializers.FileField(help_text="CSV or XLSX.")
+    file = Upload("CSV or XLSX.")
 
 
 class GridView(RulesetApiView):

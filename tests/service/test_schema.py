@@ -23,3 +23,9 @@ def test_it_has_every_address_of_the_api(served):
     described = {re.sub(r"{\w+}", "1", path.replace("{slug}", "loan")) for path in served.json()["paths"]}
     missing = {name for name, path in addresses() if path.startswith("/api/") and path not in described}
     assert missing == {"api:schema", "api:docs", "api:unknown"}
+
+
+def test_an_upload_is_described_as_a_file(served):
+    shapes = served.json()["components"]["schemas"].values()
+    files = [each["properties"]["file"] for each in shapes if "file" in each.get("properties", {})]
+    assert [each["format"] for each in files] == ["binary"] * 3

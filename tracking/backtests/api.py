@@ -16,7 +16,7 @@ from rest_framework.response import Response
 
 from composer.access import Can
 from composer.api.base import RulesetApiView, one
-from composer.api.fields import Form, RowsFile, RuleText
+from composer.api.fields import Form, RuleText, Upload
 from composer.api.schema import shape
 from engine.wording import counted
 from tracking.backtests import running
@@ -78,7 +78,7 @@ class CaseSummary(serializers.ModelSerializer[ChangedCase]):
 
 
 class BacktestUpload(Form):
-    file = RowsFile()
+    file = Upload()
 
 
 class CaseQuestion(Form):

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from composer.access import Can
 from composer.api.base import RulesetApiView, one
-from composer.api.fields import Form, RowsFile, VersionChoice
+from composer.api.fields import Form, Upload, VersionChoice
 from composer.services.errors import Refused
 from tracking.api.live import version_to_run
 from tracking.batches import downloads, running
@@ -49,7 +49,7 @@ class UploadDetail(UploadSummary):
 
 
 class NewUpload(Form):
-    file = RowsFile()
+    file = Upload()
     version = VersionChoice(help_text="A version's number, or `draft`. By default, the live version.")
     format = serializers.ChoiceField(
         ["csv", "xlsx"], required=False, help_text="Of the results. By default, that of the file."
@@ -110,7 +110,7 @@ class Results(_BatchView):
         tags=TAG,
     )
     def get(self, request: Request, slug: str, pk: int) -> HttpResponse:
-        """The answer is 409 until its `state` is done. So it is for one that stopped, unless `partial`."""
+        """The answer is 409 unless its `state` is done, or it is stopped and `partial` is asked for."""
         batch, partial = self.batch, self.query(Partial)["partial"]
         if not batch.is_over:
             raise Refused(f"The batch is at {batch.percent}%. Ask again when its state is done.")
