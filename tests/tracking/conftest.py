@@ -15,8 +15,9 @@ def run_example(make_ruleset, ada):
         if name not in published:
             published[name] = make_ruleset((EXAMPLES / name / f"{name}.rules").read_text(), name)
             versions.publish(published[name], ada)
-            published[name].refresh_from_db()
         ruleset = published[name]
+        # Each request reads it anew.
+        ruleset.refresh_from_db()
         inputs = [
             read_facts(path.read_bytes(), path.name) for path in sorted((EXAMPLES / name).glob(pattern))
         ]

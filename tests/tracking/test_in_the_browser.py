@@ -144,12 +144,11 @@ def test_tuning_applies_what_it_measured_to_the_draft(page, run_example, ada):
 
 
 def test_the_recording_level_is_set_from_the_list_of_runs(page, run_example):
-    ruleset = run_example("loan", "approved/*").ruleset
+    assert run_example("loan", "approved/*").level == 1
     page.goto("/rulesets/loan/runs/")
     page.get_by_role("link", name="Recording and retention").click()
     page.get_by_label("Record", exact=True).select_option(label="Outcome only")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Saved how runs are recorded.")).to_be_visible()
     assert_accessible(page)
-    ruleset.refresh_from_db()
     assert run_example("loan", "approved/*").level == 0
