@@ -36,6 +36,9 @@ class Sql:
             cursor = self._cursor.execute(statement, values, prepare=self._keep_plans)
             return [] if cursor.rownumber is None else cursor.fetchall()
 
+    def first(self, statement: str, values: Sequence[object]) -> Row | None:
+        return next(iter(self.rows(statement, values)), None)
+
     def for_each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
         with self._errors:
             self._cursor.executemany(statement.replace("%s", "?") if self.is_sqlite else statement, rows)

@@ -283,6 +283,28 @@ def test_a_wait_as_long_as_a_sensitive_value_does_not_show_it():
     assert veil.members(encode({"seconds": 86400.0})) == {"seconds": "••••"}
 
 
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"Pause": 1}, "1 second<"),
+        ({"Pause": 7200}, "7,200 seconds"),
+        ({"Pause": 72, "Pin": 72}, "•••• seconds"),
+    ],
+)
+def test_a_wait_says_how_long_it_is(api, make_flow, client, ben, given, words):
+    publish_people(api, "FACT Person\n  Pin: integer SENSITIVE\n")
+    wait = "- {Type: Wait, Name: A, Seconds.$: $Input.Pause, Next: B}"
+    task = (
+        "- {Type: Task, Name: B, Action: Rules:Execute, Parameters: {ruleset: people, facts: {}}, End: true}"
+    )
+    make_flow(flow_text(f"{wait}\n{task}"))
+    execution = Execution.objects.get(pk=api.post(START, {"input": given}).json()["id"])
+    drain()
+    client.force_login(ben)
+    step = execution.events.filter(kind=Kind.ENTERED).earliest("number").visit
+    assert f"Waits {words}" in client.get(f"/executions/{execution.pk}/?step={step}").text
+
+
 def test_a_short_value_is_hidden_where_it_stands_alone():
     data = {"Score": 720, "copy": 720, "as text": "720", "street": "720 High Street", "on": True}
     assert Veil(["Score"]).shown(encode(data)) == data | dict.fromkeys(["Score", "copy", "as text"], "••••")

@@ -6,10 +6,12 @@ from typing import Any
 from django.http import Http404
 
 from composer.api.base import one
+from composer.api.fields import VersionChoice
 from composer.models import Ruleset, Version
 from composer.services.errors import Refused
 from composer.sql import Query, Row, Sql
 from tracking.models import Policy
+from tracking.search import DRAFT
 
 # In SQL, because the ORM would take longer than the run. The time tells apart rows that reuse an id.
 _STATE = """
@@ -22,14 +24,22 @@ _LIVE = _STATE.format("v.id = r.live_id")
 _PINNED = _STATE.format("v.ruleset_id = r.id AND v.number = %s")
 
 
+class VersionToRun(VersionChoice):
+    def __init__(self) -> None:
+        super().__init__(help_text="A version's number, or `draft`. By default, the live version.")
+
+
 def live_state(slug: str) -> Query:
     return _LIVE, (slug,)
 
 
-def version_to_run(slug: str, number: int | None) -> Version:
-    """The live one, if no number is given."""
+def version_to_run(slug: str, choice: str | None) -> Version | None:
+    """As a `VersionToRun` says. None is the draft."""
+    if choice == DRAFT:
+        return None
+    number = int(choice) if choice else None
     query = live_state(slug) if number is None else (_PINNED, (number, slug))
-    return version_in(next(iter(Sql(keep_plans=True).rows(*query)), None), slug, number)
+    return version_in(Sql(keep_plans=True).first(*query), slug, number)
 
 
 def version_in(state: Row | None, slug: str, number: int | None = None) -> Version:

@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from composer.access import Can
 from composer.api.base import RulesetApiView
 from composer.api.errors import ApiError, Error, Failure, api_error
-from composer.api.fields import Form, Moment, VersionChoice
+from composer.api.fields import Form, Moment
 from composer.api.schema import shape
 from composer.models import Version
 from composer.services import compiled
@@ -27,12 +27,11 @@ from engine.errors import RulewrightError
 from engine.facts.files import Input, dump_json
 from engine.facts.xml import Expendable, document_text
 from tracking.api.bodies import inputs_in, inputs_of
-from tracking.api.live import live_state, version_in, version_to_run
+from tracking.api.live import VersionToRun, live_state, version_in, version_to_run
 from tracking.execution import Execution, execute
 from tracking.host import acts_outside
 from tracking.idempotency.once import Interrupted, KeyReused, digest_of, once
 from tracking.models.runs import LONGEST_CORRELATION_ID
-from tracking.search import DRAFT
 from tracking.storage import WhileStoring
 
 TAG = ["Running"]
@@ -70,7 +69,7 @@ class BatchAnswer(Struct):
 
 
 class RunOptions(Form):
-    version = VersionChoice(help_text="A version's number, or `draft`. By default, the live version.")
+    version = VersionToRun()
     correlation_id = serializers.CharField(
         max_length=LONGEST_CORRELATION_ID, required=False, help_text="Your own id, by which to find the run."
     )
@@ -105,10 +104,10 @@ class Running(RulesetApiView):
     @cached_property
     def target(self) -> Version | None:
         """Chosen once, so that a batch stays on one version. None is the draft."""
-        slug, number, user = self.kwargs["slug"], self.chosen.get("version"), self.user
-        if number is None and isinstance(user, Holder):
+        slug, choice, user = self.kwargs["slug"], self.chosen.get("version"), self.user
+        if choice is None and isinstance(user, Holder):
             return version_in(user.also_found, slug)
-        return None if number == DRAFT else version_to_run(slug, number and int(number))
+        return version_to_run(slug, choice)
 
     def answer(self, inputs: list[Input], position: int | None = None) -> tuple[bytes | ApiError, bool]:
         """The second part says whether it is that of an earlier request."""

@@ -40,6 +40,8 @@ RECORDS_A_QUERY = 500
 
 State = Backtest.State
 
+_ADD_CASE = Insert(ChangedCase, "backtest_id run_id number marks differences how_many given").statement
+
 
 def start_on_runs(ruleset: Ruleset, user: User, count: int, with_trials: bool = True) -> Backtest:
     backtest = _prepared(ruleset, user, with_trials=with_trials)
@@ -168,9 +170,8 @@ def _records(backtest: Backtest) -> Iterator[Recorded]:
 def _report(backtest: Backtest, tally: Tally, changed: list[Changed], share: float) -> bool:
     """False once it is cancelled. In SQL, because the ORM would take longer than the rules did."""
     counts = msgspec.json.encode(tally).decode()
-    statement = Insert(ChangedCase, "backtest_id run_id number marks differences how_many given").statement
     with transaction.atomic():
         if not _under_way(backtest).update(state=State.RUNNING, percent=int(99 * share), counts=counts):
             return False
-        Sql().for_each(statement, [(backtest.pk, backtest.runs and each.number, *each) for each in changed])
+        Sql().for_each(_ADD_CASE, [(backtest.pk, backtest.runs and each.number, *each) for each in changed])
     return True

@@ -13,12 +13,11 @@ from rest_framework.response import Response
 
 from composer.access import Can
 from composer.api.base import RulesetApiView, one
-from composer.api.fields import Form, Upload, VersionChoice
+from composer.api.fields import Form, Upload
 from composer.services.errors import Refused
-from tracking.api.live import version_to_run
+from tracking.api.live import VersionToRun, version_to_run
 from tracking.batches import downloads, running
 from tracking.batches.models import UploadedBatch
-from tracking.search import DRAFT
 
 TAG = ["Batches from files"]
 
@@ -50,7 +49,7 @@ class UploadDetail(UploadSummary):
 
 class NewUpload(Form):
     file = Upload()
-    version = VersionChoice(help_text="A version's number, or `draft`. By default, the live version.")
+    version = VersionToRun()
     format = serializers.ChoiceField(
         ["csv", "xlsx"], required=False, help_text="Of the results. By default, that of the file."
     )
@@ -84,8 +83,7 @@ class Batches(_BatchView):
     def post(self, request: Request, slug: str) -> Response:
         """It runs in the background. No ACTION is performed, and the rows are not recorded as runs."""
         given = self.valid(NewUpload)
-        file, number = given["file"], given.get("version")
-        version = None if number == DRAFT else version_to_run(slug, number and int(number))
+        file, version = given["file"], version_to_run(slug, given.get("version"))
         batch = running.start(self.ruleset, version, self.user, file.name, file.read(), given.get("format"))
         address = reverse("api:batch", args=[slug, batch.pk])
         return Response(UploadDetail(batch).data, 202, headers={"Location": address})

@@ -19,17 +19,16 @@ from engine.flows.failure import Code, Failure
 from engine.flows.ledger import Ledger, waits
 from engine.flows.position import Call, Phase, Progress, Status, Strand
 from engine.flows.step import awaits_callback
-from tracking.flows.models import Execution, Watch
+from tracking.flows.models import Event, Execution, Watch
 from tracking.flows.naming import enrol, live_version
+from tracking.inserts import Insert
 
 KEYS_PER_QUERY = 500
 
 # In SQL, because the ORM would take many times longer than the steps do.
 _STRANDS = "SELECT number, body FROM executions_strand WHERE execution_id = %s"
 _SOONEST = "SELECT MIN(due) FROM executions_strand WHERE execution_id = %s"
-_ADD_EVENT = """
-    INSERT INTO executions_event (execution_id, at, number, kind, state, visit, strand, subject, details)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)"""
+_ADD_EVENT = Insert(Event, "execution_id at number kind state visit strand subject details").statement
 _KEEP_STRAND = """
     INSERT INTO executions_strand (execution_id, number, due, token, awaits_callback, body)
     VALUES (%s, %s, %s, %s, %s, %s)

@@ -68,4 +68,4 @@ def _look_up(digest: str, permission: str, also: Query | None = None) -> Row | N
     statement, values = _HOLDER, (app, name, digest, *(also[1] if also else ()))
     if also:
         statement = f"SELECT * FROM ({_HOLDER}) holder LEFT JOIN ({also[0]}) other ON true"
-    return next(iter(Sql(keep_plans=True).rows(statement, values)), None)
+    return Sql(keep_plans=True).first(statement, values)
